@@ -28,7 +28,7 @@ func (c *Cluster) Check(ctx context.Context) (*audit.Report, error) {
 	defer rows.Close()
 	var snapshot *ledger.Snapshot
 	var totals *audit.Totals
-	var unconfirmed []step
+	var unconfirmed []*step
 	report := &audit.Report{}
 	err = c.Read(ctx, func(tx *ledger.Tx) (err error) {
 		snapshot, totals, unconfirmed = tx.Snapshot(e.Kinds()), audit.Take(tx.Ledger), c.unconfirmed()
@@ -49,6 +49,7 @@ func (c *Cluster) Check(ctx context.Context) (*audit.Report, error) {
 	totals.Compare(snapshot, report)
 	for _, s := range slices.Backward(unconfirmed) {
 		if snapshot.Revision > report.Revision {
+			_ = s.encode() // until then its author may be netting the changes
 			snapshot.Rewind(s.changes)
 		}
 	}
@@ -62,7 +63,7 @@ func (c *Cluster) Check(ctx context.Context) (*audit.Report, error) {
 }
 
 // unconfirmed lists the steps whose commit has not been seen, oldest first. It is called with the lock held.
-func (c *Cluster) unconfirmed() (steps []step) {
+func (c *Cluster) unconfirmed() (steps []*step) {
 	if c.writer != nil {
 		for _, b := range []*batch{c.writer.flying, c.writer.open} {
 			if b != nil {

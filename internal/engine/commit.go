@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
+	"slices"
 	"sync"
 	"time"
 
@@ -28,13 +29,28 @@ var errUnknown = problem.New(problem.Unavailable, "commit_failed",
 
 // step is one command's changes, and one revision.
 type step struct {
-	at      time.Time
-	changes []ledger.Change
+	revision int64
+	at       time.Time
+	changes  []ledger.Change
+
+	once  sync.Once
+	event event.Event
+	err   error
+}
+
+// encode nets and encodes the changes. Their author does that while an earlier batch commits, unless the
+// writer needs them first.
+func (s *step) encode() error {
+	s.once.Do(func() {
+		s.changes = ledger.Net(s.changes)
+		s.event, s.err = event.Of(s.revision, s.at, s.changes), ledger.Encode(s.changes)
+	})
+	return s.err
 }
 
 // batch is the steps of one transaction.
 type batch struct {
-	steps []step
+	steps []*step
 	done  chan struct{}
 	// Once done is closed: unless failure is nil, only the first committed steps are known to be stored.
 	committed int
@@ -197,17 +213,15 @@ func (w *writer) flush(held *lease.Lease) error {
 	return b.failure
 }
 
-func (w *writer) commit(held *lease.Lease, steps []step) error {
-	var changes []ledger.Change
-	events := make([]event.Event, len(steps))
+func (w *writer) commit(held *lease.Lease, steps []*step) error {
+	events, parts := make([]event.Event, len(steps)), make([][]ledger.Change, len(steps))
 	for i, s := range steps {
-		net := ledger.Net(s.changes)
-		events[i] = event.Of(held.Revision+int64(i)+1, s.at, net)
-		changes = append(changes, net...)
+		if err := s.encode(); err != nil {
+			return fmt.Errorf("%w: %w", lease.ErrRejected, err)
+		}
+		events[i], parts[i] = s.event, s.changes
 	}
-	if len(steps) > 1 {
-		changes = ledger.Net(changes)
-	}
+	changes := ledger.Net(slices.Concat(parts...))
 	ctx, cancel := context.WithTimeout(context.Background(), commitTimeout+time.Duration(len(changes))*timeoutPerChange)
 	defer cancel()
 	if err := w.engine.store.Commit(ctx, *held, changes, events); err != nil {

@@ -30,7 +30,7 @@ type Store interface {
 
 	// Load passes every record to add, in the order that ledger.Load needs.
 	Load(ctx context.Context, cluster string, add func(ledger.Record)) error
-	// Commit writes net changes and advances the revision by one for each event. It returns lease.ErrFenced
+	// Commit writes net changes, which are encoded, and advances the revision by one for each event. It returns lease.ErrFenced
 	// unless the epoch and revision are the lease's, and lease.ErrRejected if a constraint fails.
 	// After any other error the outcome is unknown.
 	Commit(ctx context.Context, held lease.Lease, changes []ledger.Change, events []event.Event) error

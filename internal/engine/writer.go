@@ -56,8 +56,11 @@ func (w *writer) do(ctx context.Context, command Command, write bool) error {
 	if err := w.await(ctx); err != nil {
 		return err
 	}
-	seen, changed, err := w.decide(command, write)
-	if failed := seen.wait(changed); failed != nil {
+	seen, made, err := w.decide(command, write)
+	if made != nil {
+		_ = made.encode() // the commit reports a failure
+	}
+	if failed := seen.wait(made != nil); failed != nil {
 		return failed
 	}
 	return err
@@ -78,12 +81,12 @@ func (w *writer) await(ctx context.Context) error {
 	}
 }
 
-// decide runs a command, and returns the point in the commits that its answer must wait for.
-func (w *writer) decide(command Command, write bool) (seen point, changed bool, err error) {
+// decide runs a command, and returns the point in the commits that its answer must wait for, and its step if it made one.
+func (w *writer) decide(command Command, write bool) (seen point, made *step, err error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if w.refusal != nil {
-		return point{}, false, w.refusal
+		return point{}, nil, w.refusal
 	}
 	defer func() {
 		// The ledger may be half changed. What was decided before is sound, and is still committed.
@@ -97,15 +100,17 @@ func (w *writer) decide(command Command, write bool) (seen point, changed bool, 
 		_ = w.apply(now, lapse, true) // it cannot fail
 	}
 	before := w.revision
-	err = w.apply(now, command, write)
-	switch changed = w.revision > before; {
+	if err = w.apply(now, command, write); w.revision > before {
+		made = w.open.steps[len(w.open.steps)-1]
+	}
+	switch {
 	case w.open == nil && !w.session.current():
 		// Only a commit, even of nothing, can now show that no other replica has taken over.
-		return w.batch().end(), changed, err
+		return w.batch().end(), made, err
 	case w.open != nil:
-		return w.open.end(), changed, err
+		return w.open.end(), made, err
 	}
-	return w.flying.end(), changed, err
+	return w.flying.end(), made, err
 }
 
 func (w *writer) apply(now time.Time, command Command, write bool) error {
@@ -119,7 +124,7 @@ func (w *writer) apply(now time.Time, command Command, write bool) error {
 	if request.Wake(tx); len(tx.Changes()) > 0 {
 		w.revision++
 		b := w.batch()
-		b.steps = append(b.steps, step{now, tx.Changes()})
+		b.steps = append(b.steps, &step{revision: w.revision, at: now, changes: tx.Changes()})
 		w.notify(tx.Changes())
 	}
 	return nil

@@ -1,9 +1,9 @@
 package http
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
+	"io"
 	"net/http"
 	"net/url"
 	"slices"
@@ -60,11 +60,8 @@ func (c *call) receive(w http.ResponseWriter, parameters []string, limit int64) 
 	}
 	tooLarge := c.ContentLength > limit
 	if !tooLarge {
-		// The stated length is trusted only so far, since a caller need not send what it states.
-		buffer := bytes.NewBuffer(make([]byte, 0, min(max(c.ContentLength, 0), smallBody)+bytes.MinRead))
-		_, err = buffer.ReadFrom(http.MaxBytesReader(w, c.Body, limit))
+		c.body, err = readBody(w, c.Request, limit)
 		_, tooLarge = errors.AsType[*http.MaxBytesError](err)
-		c.body = buffer.Bytes()
 	}
 	switch {
 	case tooLarge:
@@ -73,6 +70,16 @@ func (c *call) receive(w http.ResponseWriter, parameters []string, limit int64) 
 		return problem.New(problem.Unreadable, "unreadable", "the body was cut short: %v", err)
 	}
 	return nil
+}
+
+// readBody trusts a stated length only so far, since a caller need not send what it states.
+func readBody(w http.ResponseWriter, r *http.Request, limit int64) ([]byte, error) {
+	if r.ContentLength < 0 || r.ContentLength > smallBody {
+		return io.ReadAll(http.MaxBytesReader(w, r.Body, limit))
+	}
+	body := make([]byte, r.ContentLength)
+	_, err := io.ReadFull(r.Body, body)
+	return body, err
 }
 
 func (c *call) clusterName() string { return cmp.Or(c.query.Get("cluster"), engine.DefaultCluster) }

@@ -150,9 +150,7 @@ func (w *watcher) encode(events []event.Event) []byte {
 		w.cursor = e.Revision
 		if e, selected := w.filter.Apply(e); selected {
 			w.told = e.Revision
-			fmt.Fprintf(&text, "id: %d\ndata: ", e.Revision)
-			_ = json.MarshalWrite(&text, &e, encoding) // it holds only text, numbers and a time
-			text.WriteString("\n\n")
+			fmt.Fprintf(&text, "id: %d\ndata: %s\n\n", e.Revision, e.JSON())
 		}
 	}
 	return text.Bytes()

@@ -1,7 +1,6 @@
 package http
 
 import (
-	"bytes"
 	"iter"
 	"net/http"
 	"strings"
@@ -46,13 +45,11 @@ func readTags(lines []string, ignoredPrefix string) (tags state.Tags) {
 }
 
 func putProperty(c *call) (reply, error) {
-	// The buffer that the body was read into has room to spare, which would stay in memory with the value.
-	value, condition := bytes.Clone(c.body), c.condition()
-	service, key := c.service(), c.param("key")
+	service, key, condition := c.service(), c.param("key"), c.condition()
 	var p *ledger.Property
 	var created bool
 	if err := c.write(func(tx *ledger.Tx) (err error) {
-		p, created, err = state.SetProperty(tx, service, key, value, condition)
+		p, created, err = state.SetProperty(tx, service, key, c.body, condition)
 		return err
 	}); err != nil {
 		return reply{}, err

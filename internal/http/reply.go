@@ -12,6 +12,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/berth/berth/internal/domain/ledger"
 	"github.com/berth/berth/internal/domain/problem"
 )
 
@@ -39,7 +40,7 @@ var noContent = reply{status: http.StatusNoContent}
 var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 
 // encoding sorts maps, so that a replay is the same to the byte. A message may quote a path that is not UTF-8.
-var encoding = json.JoinOptions(json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
+var encoding = json.JoinOptions(json.Deterministic(true), jsontext.AllowInvalidUTF8(true), ledger.Trusted)
 
 func (s *server) send(w http.ResponseWriter, r *http.Request, answer reply) {
 	if answer.stream != nil {

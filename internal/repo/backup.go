@@ -19,14 +19,13 @@ func (*Store) Kinds() []ledger.Kind {
 }
 
 // Restore fills an empty cluster in one transaction, and moves it to a later revision that has no history.
-func (s *Store) Restore(ctx context.Context, held lease.Lease, revision int64, changes []ledger.Change) (err error) {
-	c := &commit{Lease: held, next: revision}
-	if c.writes, err = writes(changes); err != nil {
+func (s *Store) Restore(ctx context.Context, held lease.Lease, revision int64, changes []ledger.Change) error {
+	if err := ledger.Encode(changes); err != nil {
 		return fmt.Errorf("%w: %w", lease.ErrRejected, err)
 	}
 	// Events from before would lead a watcher up to the gap, and across it.
 	if err := s.Prune(ctx, held.Cluster, held.Revision, time.Time{}); err != nil {
 		return err
 	}
-	return s.dialect.commit(ctx, c)
+	return s.dialect.commit(ctx, &commit{Lease: held, next: revision, writes: writes(changes)})
 }

@@ -52,6 +52,7 @@ func openPostgres(ctx context.Context, url string) (*Store, error) {
 		return nil, err
 	}
 	p := &postgres{control: database(connection, 3), deletes: map[*table]string{}, inserts: map[*table]string{}}
+	settings.AfterConnect = sizeArrays
 	if p.pool, err = pgxpool.NewWithConfig(ctx, settings); err != nil {
 		return nil, err
 	}

@@ -87,17 +87,14 @@ func migrate(ctx context.Context, db *sql.DB, dialect goose.Dialect, folder stri
 }
 
 // Commit writes a batch in one transaction, on condition of its lease.
-func (s *Store) Commit(ctx context.Context, held lease.Lease, changes []ledger.Change, events []event.Event) (err error) {
-	c := &commit{Lease: held, next: held.Revision + int64(len(events))}
-	if c.writes, err = writes(changes); err != nil {
-		return fmt.Errorf("%w: %w", lease.ErrRejected, err)
-	}
+func (s *Store) Commit(ctx context.Context, held lease.Lease, changes []ledger.Change, events []event.Event) error {
+	c := &commit{Lease: held, next: held.Revision + int64(len(events)), writes: writes(changes)}
 	if len(events) > 0 {
-		doc, err := json.Marshal(events)
-		if err != nil {
-			return fmt.Errorf("%w: %w", lease.ErrRejected, err)
+		docs := make([]string, len(events))
+		for i := range events {
+			docs[i] = events[i].JSON()
 		}
-		c.events, c.at = string(doc), events[len(events)-1].Time.UnixMilli()
+		c.events, c.at = "["+strings.Join(docs, ",")+"]", events[len(events)-1].Time.UnixMilli()
 	}
 	return s.dialect.commit(ctx, c)
 }

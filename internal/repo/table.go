@@ -1,12 +1,9 @@
 package repo
 
 import (
-	"fmt"
 	"reflect"
 	"slices"
 	"strconv"
-
-	"github.com/go-json-experiment/json"
 
 	"github.com/berth/berth/internal/domain/config"
 	"github.com/berth/berth/internal/domain/ledger"
@@ -67,9 +64,13 @@ type write struct {
 	inserted [][]string // by column, id first
 }
 
-func (w *write) insert(id string, values []string, last string) {
+// insert adds a row. About as many as expected will be added.
+func (w *write) insert(id string, values []string, last string, expected int) {
 	if w.inserted == nil {
 		w.inserted = make([][]string, 1+len(w.columns))
+		for i := range w.inserted {
+			w.inserted[i] = make([]string, 0, expected)
+		}
 	}
 	w.inserted[0] = append(w.inserted[0], id)
 	for i, value := range values {
@@ -78,39 +79,38 @@ func (w *write) insert(id string, values []string, last string) {
 	w.inserted[len(w.columns)] = append(w.inserted[len(w.columns)], last)
 }
 
-// writes sorts net changes by table.
-func writes(changes []ledger.Change) ([]write, error) {
+// writes sorts net changes, which are encoded, by table.
+func writes(changes []ledger.Change) []write {
 	all := make([]write, len(tables)+1)
 	for i, t := range tables {
 		all[i].table = t
 	}
 	held := &all[len(tables)]
 	held.table = claims
-	for _, change := range changes {
+	for i, change := range changes {
 		kind, key := reflect.TypeOf(change.Record()), change.Record().Key()
 		w := &all[slices.IndexFunc(tables, func(t *table) bool { return t.kind == kind })]
 		if change.Old != nil {
 			w.deleted = append(w.deleted, key)
 		}
 		if change.New != nil {
-			doc, err := json.Marshal(change.New)
-			if err != nil {
-				return nil, fmt.Errorf("encode %s %q: %w", w.name, key, err)
-			}
-			w.insert(key, w.values(change.New), string(doc))
+			w.insert(key, w.values(change.New), change.Doc, (len(changes)-i+1)/2)
 		}
 		if before, after := claimIDs(change.Old), claimIDs(change.New); !slices.Equal(before, after) {
 			held.deleted = append(held.deleted, before...)
 			for _, id := range after {
-				held.insert(id, nil, key)
+				held.insert(id, nil, key, len(after))
 			}
 		}
 	}
-	return slices.DeleteFunc(all, func(w write) bool { return w.deleted == nil && w.inserted == nil }), nil
+	return slices.DeleteFunc(all, func(w write) bool { return w.deleted == nil && w.inserted == nil })
 }
 
 // claimIDs names the ports and the disk that a record holds.
 func claimIDs(record ledger.Record) (ids []string) {
+	if task, ok := record.(*ledger.Task); ok && len(task.Ports) == 0 {
+		return nil
+	}
 	claim := ledger.ClaimOf(record)
 	if claim == nil {
 		return nil

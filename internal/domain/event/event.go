@@ -5,7 +5,11 @@ package event
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/berth/berth/internal/domain/config"
 	"github.com/berth/berth/internal/domain/ledger"
@@ -17,6 +21,19 @@ type Event struct {
 	Revision int64     `json:"revision"`
 	Time     time.Time `json:"time"`
 	Changes  []Change  `json:"changes"`
+
+	doc string // the JSON of the fields above, or empty
+}
+
+// JSON is the event as it is stored and sent. That of a new event is made once, however many watch.
+func (e *Event) JSON() string {
+	if e.doc != "" {
+		return e.doc
+	}
+	var doc strings.Builder
+	doc.Grow(80 + 96*len(e.Changes))
+	_ = json.MarshalWrite(&doc, e, ledger.Trusted, jsontext.AllowInvalidUTF8(true)) // it holds only text, numbers and a time
+	return doc.String()
 }
 
 // Action is what became of a thing.
@@ -62,6 +79,7 @@ func Of(revision int64, at time.Time, net []ledger.Change) Event {
 			e.Changes = append(e.Changes, described)
 		}
 	}
+	e.doc = e.JSON()
 	return e
 }
 
@@ -120,7 +138,7 @@ func (f *Filter) Apply(e Event) (Event, bool) {
 			selected = append(selected, c)
 		}
 	}
-	e.Changes = selected
+	e.Changes, e.doc = selected, ""
 	return e, len(selected) > 0
 }
 

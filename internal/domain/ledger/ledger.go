@@ -62,6 +62,7 @@ type Ledger struct {
 	promised           map[string][]*Request        // by node
 	census             map[string]*placement.Census // by partition
 	timers, tombstones *btree.BTreeG[timer]
+	shapes             *shapes // nil until one is seen
 }
 
 // Hints is what the scheduler remembers to save work. It is not stored: a full wake rebuilds it.
@@ -131,8 +132,13 @@ func when(condition bool, group string) string {
 	return ""
 }
 
-// Load adds a stored record. Nodes come before whatever has a claim on them.
-func (l *Ledger) Load(record Record) { l.apply(nil, record) }
+// Load adds a stored record that is in no other ledger. Nodes come before whatever has a claim on them.
+func (l *Ledger) Load(record Record) {
+	if r, ok := record.(*Request); ok {
+		r.Members = l.Share(r.Members)
+	}
+	l.apply(nil, record)
+}
 
 type table interface {
 	find(key string) Record

@@ -66,9 +66,9 @@ func (s *Snapshot) All() iter.Seq2[string, Record] {
 	}
 }
 
-// Rewind goes back one revision, given the changes that made the present one.
+// Rewind goes back one revision, given the net changes that made the present one.
 func (s *Snapshot) Rewind(changes []Change) {
-	for _, change := range Net(changes) {
+	for _, change := range changes {
 		s.tables[reflect.TypeOf(change.Record())].replace(change.New, change.Old)
 	}
 	s.Revision--

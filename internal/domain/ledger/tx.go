@@ -10,7 +10,10 @@ import (
 )
 
 // Change replaces Old with New, which have one key. Old is nil for an insert and New for a delete.
-type Change struct{ Old, New Record }
+type Change struct {
+	Old, New Record
+	Doc      string // New as it is stored, once Encode has run
+}
 
 // Tx is one command's view of a ledger. Its changes take effect at once and can be undone, which is
 // how dry runs and all-or-nothing placements share the real code path.
@@ -41,7 +44,7 @@ func (tx *Tx) Delete(record Record) {
 
 func (tx *Tx) change(old, next Record) {
 	tx.apply(old, next)
-	tx.changes = append(tx.changes, Change{old, next})
+	tx.changes = append(tx.changes, Change{Old: old, New: next})
 }
 
 // Changes lists what the command has done so far, in order.
@@ -79,7 +82,7 @@ func Edit[T any, R interface {
 // Digest fingerprints what a call asks for, so that a retry can be told from a conflict.
 // value is built from decoded input, and so always encodes.
 func Digest(value any) string {
-	encoded, err := json.Marshal(value, json.Deterministic(true))
+	encoded, err := json.Marshal(value, json.Deterministic(true), Trusted)
 	if err != nil {
 		panic(err)
 	}

@@ -56,7 +56,7 @@ func (s *scheduler) submit(ask *Ask) (Result, error) {
 	if r.Terms, err = resolve(s.Ledger, &w); err != nil {
 		return Result{}, err
 	}
-	r.Until = until(s.Tx, r.TTL)
+	r.Members, r.Until = s.Share(r.Members), until(s.Tx, r.TTL)
 	if s.dry = ask.DryRun; !s.dry {
 		// Room that the command has already freed goes to the waiters first.
 		s.wake()
