@@ -48,6 +48,8 @@ func TestLimitsHoldExactly(t *testing.T) {
 			{postRequest, 32, list(sized+`"shared":[_ITEMS]}`, `{"name":"s#","resources":{"mem":1}}`), "shared", "too_many"},
 			{postRequest, 32, list(sized+`"constraints":[_ITEMS]}`, `["a#","UNIQUE"]`), "constraints", "too_many"},
 			{postRequest, 4096, text(sized + `"constraints":[["a","IS","%s"]]}`), "constraints[0]", "invalid_constraint"},
+			{postRequest, 256, number(sized + `"constraints":[["a","LIKE","(x?){%d}"]]}`), "constraints", "invalid_constraint"},
+			{postRequest, 131, text(sized + `"constraints":[["a","LIKE","(%s){1000}"]]}`), "constraints", "invalid_constraint"},
 			{postRequest, 32, list(sized+`"tags":[_ITEMS]}`, `"t#"`), "tags", "too_many"},
 			{postRequest, 64, list(sized+`"affinity":[_ITEMS]}`, `{"tag":"t#","max":0}`), "affinity[64]", "too_many"},
 			{postRequest, 1000, list(sized+`"locality":{"hosts":[_ITEMS]}}`, `"h#"`), "locality.hosts", "too_many"},

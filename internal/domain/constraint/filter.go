@@ -97,13 +97,13 @@ func (t *Test) Passes(l *Location) bool {
 }
 
 func (t *Test) matches(attribute Attribute) bool {
-	if t.pattern != nil {
+	if t.compiled != nil {
 		for _, known := range t.matched {
 			if known.value == attribute.Value {
 				return known.matches
 			}
 		}
-		matches := t.pattern().MatchString(attribute.Value)
+		matches := t.compiled().MatchString(attribute.Value)
 		if len(t.matched) < fewValues {
 			t.matched = append(t.matched, match{attribute.Value, matches})
 		}
@@ -114,12 +114,29 @@ func (t *Test) matches(attribute Attribute) bool {
 
 // Failing returns the first test that a location fails, or nil.
 func (f Filter) Failing(l *Location) *Test {
-	for i := range f {
-		if !f[i].Passes(l) {
-			return &f[i]
-		}
+	if i := f.FirstFailing(l); i >= 0 {
+		return &f[i]
 	}
 	return nil
+}
+
+// FirstFailing is Failing as an index, or -1.
+func (f Filter) FirstFailing(l *Location) int {
+	for i := range f {
+		if !f[i].Passes(l) {
+			return i
+		}
+	}
+	return -1
+}
+
+// Effort is about what testing one location may cost, counting a plain look at a node as 1.
+func (f Filter) Effort() int {
+	choices := 0
+	for i := range f {
+		choices += 1 + f[i].choices
+	}
+	return 1 + choices/4
 }
 
 // NoLooser reports whether f passes nothing that earlier failed, given that peers have only been

@@ -11,6 +11,9 @@ type tally struct {
 	levels  map[int]int    // how many values have each count
 }
 
+// None reports whether no peer was ever counted.
+func (p *Peers) None() bool { return p == nil || p.fields == nil }
+
 // Add counts n more peers at a location, on every field that it has. n may be negative.
 func (p *Peers) Add(l *Location, n int) {
 	fields := []string{Hostname, Rack, Zone, Region, "rack", "zone", "region"}

@@ -1,12 +1,9 @@
 package constraint
 
 import (
-	"regexp"
-	"regexp/syntax"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/go-json-experiment/json"
 
@@ -35,11 +32,11 @@ const (
 
 // Rule is one checked row of field, operator and argument.
 type Rule struct {
-	row     []string // canonical; the stored form
-	op      operator
-	scalar  string // IS and CLUSTER: the argument as a scalar attribute would read, if it is a number
-	pattern func() *regexp.Regexp
-	count   int // MAX_PER: the cap. GROUP_BY: the least number of values
+	row    []string // canonical; the stored form
+	op     operator
+	scalar string // IS and CLUSTER: the argument as a scalar attribute would read, if it is a number
+	pattern
+	count int // MAX_PER: the cap. GROUP_BY: the least number of values
 }
 
 // NewRule checks a row.
@@ -81,16 +78,9 @@ func (r *Rule) readArgument(arguments []string) (err error) {
 	case len(argument) > MaxArgument:
 		return invalid("the argument is %d bytes long; the limit is %d", len(argument), MaxArgument)
 	case r.op == like || r.op == unlike:
-		// The pattern must stand alone before it is anchored, or "a)|(b" would escape the anchors.
-		anchored := `^(?:` + argument + `)$`
-		if _, err = syntax.Parse(argument, syntax.Perl); err == nil {
-			_, err = syntax.Parse(anchored, syntax.Perl)
-		}
-		if err != nil {
+		if r.pattern, err = newPattern(argument); err != nil {
 			return invalid("%s needs an RE2 pattern: %.200v", r.op, err)
 		}
-		// What parses compiles. Most stored rules are never tested again, so that is left until one is.
-		r.pattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(anchored) })
 	case r.Counts():
 		if r.count, err = strconv.Atoi(argument); err != nil || r.count < 1 {
 			return invalid("%s needs a whole number of 1 or more, not %.32q", r.op, argument)
@@ -177,6 +167,7 @@ func (k *Known) Rules(rows [][]string) ([]Rule, error) {
 		}
 		rules = append(rules, rule)
 	}
+	faults.Include("", checkPatterns(rules))
 	return rules, faults.Err()
 }
 

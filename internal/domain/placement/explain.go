@@ -32,7 +32,7 @@ func (f *Fleet) Explain(q *Query) *Refusal {
 	} else {
 		e.addAll(f)
 	}
-	if e.tally.nodes == 0 {
+	if f.Effort += e.looks * e.peerless.Effort(); e.tally.nodes == 0 {
 		return Never(NoNodes, "the cluster has no nodes")
 	}
 	refusal := e.tally.Refusal("nodes")
@@ -47,6 +47,7 @@ type explainer struct {
 	peerless constraint.Filter
 	foreign  Bar
 	never    bool
+	looks    int // at single nodes
 }
 
 func (e *explainer) addAll(f *Fleet) {
@@ -71,6 +72,7 @@ func (e *explainer) addAll(f *Fleet) {
 }
 
 func (e *explainer) add(m *member) {
+	e.looks++
 	q := e.query
 	c := candidate{node: m.ID, demand: &q.Demand, room: q.credited(m.Account)}
 	switch {
@@ -107,9 +109,11 @@ func (e *explainer) bar(m *member) Bar {
 // Holds returns a bound on how many of the query's tasks the fleet could hold if it were empty.
 func (f *Fleet) Holds(q *Query, enough int) (tasks int) {
 	peerless := constraint.Loosest(q.Rules, nil, true)
+	effort := peerless.Effort()
 	for _, name := range q.Partitions {
 		p := f.partitions[name]
 		for i := 0; p != nil && i < len(p.members) && tasks < enough; i++ {
+			f.Effort += effort
 			if m := p.members[i]; q.inTiers(m.Node) && peerless.Failing(&m.Location) == nil && q.Demand.Fits(&m.Empty) {
 				tasks += q.Demand.times(&m.Empty, enough)
 			}
@@ -151,10 +155,8 @@ func NewBars(filter constraint.Filter) Bars {
 
 // At returns the bar of the first test that a location fails.
 func (b Bars) At(l *constraint.Location) Bar {
-	for i := range b.filter {
-		if !b.filter[i].Passes(l) {
-			return b.bars[i]
-		}
+	if i := b.filter.FirstFailing(l); i >= 0 {
+		return b.bars[i]
 	}
 	return Bar{}
 }

@@ -11,6 +11,8 @@ import (
 // Fleet is the registered nodes, indexed by what they have free.
 type Fleet struct {
 	Registry *resource.Registry
+	// Effort only grows. It counts the nodes that were looked at in vain, each by what its tests cost.
+	Effort int
 
 	byID       map[string]*member
 	byHost     map[string][]*member
@@ -31,8 +33,9 @@ type partition struct {
 	valuer   *valuer         // nil until a mix is learned
 
 	columns   [][]resource.Amount
-	floors    resource.Vector // nothing in a column is below its floor
-	distances []float64       // scratch space for a sweep
+	floors    resource.Vector   // nothing in a column is below its floor
+	distances []float64         // scratch space for a sweep
+	screens   map[string]screen // by rules
 }
 
 // rack is the nodes of one partition that share a rack. Nodes without one share the rack "".
@@ -148,6 +151,7 @@ func (f *Fleet) list(m *member) {
 		p.racks[r.name] = r
 	}
 	m.partition, m.inPartition, p.members = p, len(p.members), append(p.members, m)
+	p.screens = nil
 	m.rack, m.inRack, r.members = r, len(r.members), append(r.members, m)
 	f.byHost[m.Location.Hostname] = append(f.byHost[m.Location.Hostname], m)
 	f.count(m, 1)
@@ -159,6 +163,7 @@ func (f *Fleet) list(m *member) {
 func (f *Fleet) unlist(m *member) {
 	m.leave()
 	m.unpost()
+	m.partition.screens = nil
 	f.count(m, -1)
 	if m.rack.members = takeOut(m.rack.members, m, func(m *member) *int { return &m.inRack }); len(m.rack.members) == 0 {
 		delete(m.partition.racks, m.rack.name)

@@ -84,7 +84,7 @@ func (f *Fleet) sift(search *index.Search[*member], filter constraint.Filter, de
 		return false
 	}
 	return func() {
-		if s != nil && s.bit == 0 {
+		if f.Effort += skipped * filter.Effort(); s != nil && s.bit == 0 {
 			if s.skipped += skipped; s.skipped >= len(f.byID) {
 				f.earn(s)
 			}
@@ -110,4 +110,5 @@ func (f *Fleet) earn(s *sieve) {
 		}
 		p.open.Remask()
 	}
+	f.Effort += len(f.byID) * s.filter.Effort()
 }

@@ -9,6 +9,8 @@ import (
 // the gpus that one task could get, ports, mount disks, and the largest of those.
 const Summary = 4
 
+const gpusColumn, portsColumn = 0, 1
+
 // Supply appends to v a summary of a room. A demand can fit only if its Need is nowhere larger.
 func Supply(v resource.Vector, room *node.Room) resource.Vector {
 	idle, share := room.Idle()

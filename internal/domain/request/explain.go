@@ -13,6 +13,8 @@ import (
 const (
 	Gang       placement.Code = "gang"
 	Preempting placement.Code = "preempting"
+	// Unexplained stands for the reasons of the nodes, late in a batch that has had very many.
+	Unexplained placement.Code = "unexplained"
 )
 
 // explain says why a request's next task, or its gang, has no place. It changes no record.
@@ -45,6 +47,10 @@ func (s *scheduler) explain(r *ledger.Request) *placement.Refusal {
 	}
 	if r.Gang && r.Pending > 1 {
 		add(Gang, "only %d of the gang's %d tasks fit; the other reasons are for the next", len(tasks), r.Pending)
+	}
+	if s.terse {
+		add(Unexplained, "no node takes it; the batch has too many refusals to explain each, so get the request or try it alone")
+		return refusal
 	}
 	nodes := s.Fleet.Explain(p.query(&r.Members[stuck]))
 	if w := s.Queues.Waiter(r.ID); w != nil && nodes.Never && len(r.Members) == 1 {

@@ -15,6 +15,7 @@ type scheduler struct {
 	earmarks map[string]*earmark // by partition; good until room is freed, or taken by work that they do not bind
 	met      map[string]bool     // whether any node meets some constraints
 	scans    int
+	terse    bool     // refusals are not explained node by node
 	parked   []string // by a dry run
 }
 
@@ -32,12 +33,24 @@ type Result struct {
 // Submit places what it can of an ask, and queues or drops the rest. An error leaves the ledger as it was.
 func Submit(tx *ledger.Tx, ask *Ask) (Result, error) { return (&scheduler{Tx: tx}).submit(ask) }
 
+// Limits on the effort of one batch, in looks at a node, since every other call waits for it.
+// A million take about half a second.
+const (
+	terseEffort = 4_000_000
+	maxEffort   = 12_000_000
+)
+
+var errUndecided = problem.New(problem.Busy, "not_decided", "the requests before it in the batch took too much searching; send it again")
+
 // SubmitAll submits asks in order. Each has a result or an error.
 func SubmitAll(tx *ledger.Tx, asks []*Ask) ([]Result, []error) {
-	s := &scheduler{Tx: tx}
+	s, before := &scheduler{Tx: tx}, tx.Fleet.Effort
 	results, errs := make([]Result, len(asks)), make([]error, len(asks))
 	for i, ask := range asks {
-		results[i], errs[i] = s.submit(ask)
+		effort := tx.Fleet.Effort - before
+		if s.terse, errs[i] = effort > terseEffort, errUndecided; effort <= maxEffort {
+			results[i], errs[i] = s.submit(ask)
+		}
 	}
 	return results, errs
 }

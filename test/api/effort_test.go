@@ -1,0 +1,43 @@
+package api_test
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/berth/berth/internal/apitest"
+)
+
+// Each request has a pattern of its own that counts as costly, and that no node matches.
+func TestABatchOfHopelessSearchesIsCutShort(t *testing.T) {
+	apitest.Each(t, func(t *testing.T, s *apitest.Server) {
+		addNodes(s, items(200, `{"id":"n#","resources":{"cpus":1}}`))
+		const n = 800
+		ask := `{"id":"r#","resources":{"cpus":1},"constraints":[["model","LIKE","#(x*){250}"]]}`
+		results := apitest.As[batch](s.Post("/v1/requests/batch", `{"requests":[`+items(n, ask)+`]}`)).Results
+		var kinds []string
+		for _, r := range results {
+			if kinds = append(kinds, r.Error.Code); r.Error.Code == "" {
+				kinds[len(kinds)-1] = r.Reasons[0].Code
+			}
+		}
+		terse := slices.Index(kinds, "unexplained")
+		equal(t, "the answers, in turn", slices.Compact(kinds), []string{"constraint", "unexplained", "not_decided"})
+		equal(t, "the reasons when asked for", getRequest(s, results[terse].ID).Reasons, []reason{{"constraint", "", 200}})
+		s.Get(fmt.Sprint("/v1/requests/r", n-1)).Want(404)
+		refused(s, strings.ReplaceAll(ask, "#", fmt.Sprint(n-1)), "never_fits", reason{"constraint", "", 200})
+	})
+}
+
+func TestARefusalFollowsANodeThatIsDescribedAnew(t *testing.T) {
+	apitest.Each(t, func(_ *testing.T, s *apitest.Server) {
+		const ask = `{"wait":false,"resources":{"cpus":2},"ports":[{"name":"http"}],"constraints":[["model","IS","T4"]]}`
+		addNodes(s, items(3, `{"id":"n#","resources":{"cpus":1}}`))
+		refused(s, ask, "never_fits", reason{"constraint", "", 3})
+		addNodes(s, `{"id":"n1","attributes":{"model":"T4"},"resources":{"cpus":2}}`)
+		refused(s, ask, "never_fits", reason{"constraint", "", 2}, reason{"no_free_port", "ports", 1})
+		s.Delete("/v1/nodes/n0").OK()
+		refused(s, ask, "never_fits", reason{"no_free_port", "ports", 1}, reason{"constraint", "", 1})
+	})
+}
