@@ -8,10 +8,16 @@ each = for module in $(MODULES); do (cd $$module && $(1)) || exit 1; done
 # snapshot prints a checksum of every file that git does not ignore.
 snapshot = git ls-files -z --cached --others --exclude-standard | xargs -0 cksum
 
-.PHONY: run build test bench chaos conformance lint vet formatted tidy generated verify
+.PHONY: run demo build test bench chaos conformance lint vet formatted tidy generated verify
 
 run:
 	go run ./cmd/server
+
+DEMO_LISTEN ?= 127.0.0.1:8080
+DEMO_NODES ?= 300
+demo: build
+	go build -o bin/demo ./examples/demo
+	@bin/demo -berthd bin/berthd -listen $(DEMO_LISTEN) -nodes $(DEMO_NODES)
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/berthd ./cmd/server
