@@ -41,10 +41,14 @@ func run(ctx context.Context, args []string, getenv func(string) string, stdout,
 	if err != nil {
 		return err
 	}
+	if s.version {
+		_, err := fmt.Fprintln(stdout, "berthd", buildVersion())
+		return err
+	}
 	if s.healthcheck {
 		return healthcheck(ctx, s)
 	}
-	log := slog.New(slog.NewTextHandler(stderr, nil))
+	log := s.logger(stderr)
 	listener, err := listen(s)
 	if err != nil {
 		return err
@@ -59,12 +63,14 @@ func run(ctx context.Context, args []string, getenv func(string) string, stdout,
 		return fmt.Errorf("open the database: %w", err)
 	}
 	defer func() { err = errors.Join(err, store.Close()) }()
-	e, err := engine.Start(ctx, store, engine.Options{Address: address, Retention: s.retention, Log: log})
+	e, err := engine.Start(ctx, store, engine.Options{Address: address, Retention: s.retention, Log: api.WithRequestIDs(log)})
 	if err != nil {
 		return err
 	}
 	server := &http.Server{
-		Handler:           api.New(e, api.Options{Token: s.token, OpenAPI: berth.OpenAPI, Transport: replicaTransport(), Draining: ctx, Log: log}),
+		Handler: api.New(e, api.Options{
+			Token: s.token, OpenAPI: berth.OpenAPI, Transport: replicaTransport(), Draining: ctx, Log: log, Version: buildVersion(),
+		}),
 		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: 2 * time.Minute, IdleTimeout: 5 * time.Minute, MaxHeaderBytes: 64 << 10,
 		ErrorLog: slog.NewLogLogger(log.Handler(), slog.LevelWarn),
 	}

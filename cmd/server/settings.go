@@ -6,6 +6,7 @@ import (
 	"flag"
 	"fmt"
 	"io"
+	"log/slog"
 	"net"
 	"net/url"
 	"os"
@@ -19,7 +20,9 @@ type settings struct {
 	listen, database, token, advertise string
 	certificate, key                   string
 	retention                          time.Duration
-	healthcheck                        bool
+	logFormat                          string
+	logLevel                           slog.Level
+	healthcheck, version               bool
 }
 
 // readSettings takes flags over the environment. The token has no flag, since other users can read a command line.
@@ -34,10 +37,15 @@ func readSettings(args []string, getenv func(string) string, output io.Writer) (
 	flags.StringVar(&s.certificate, "tls-cert", "", "a PEM certificate `file`, to serve HTTPS (BERTH_TLS_CERT)")
 	flags.StringVar(&s.key, "tls-key", "", "the certificate's PEM key `file` (BERTH_TLS_KEY)")
 	flags.DurationVar(&s.retention, "retention", 24*time.Hour, "how long events are kept")
+	flags.StringVar(&s.logFormat, "log-format", "", "the `format` of the log, text or json (BERTH_LOG_FORMAT, or text)")
+	level := flags.String("log-level", "", "the lowest `level` to log: debug, info, warn or error (BERTH_LOG_LEVEL, or info)")
+	flags.BoolVar(&s.version, "version", false, "print the version and exit")
 	flags.BoolVar(&s.healthcheck, "healthcheck", false, "exit 0 if the server at --listen is ready, and 1 if not")
-	if err := flags.Parse(args); err != nil {
-		return nil, err
+	if err := flags.Parse(args); err != nil || s.version {
+		return s, err
 	}
+	s.logFormat = strings.ToLower(cmp.Or(s.logFormat, getenv("BERTH_LOG_FORMAT"), "text"))
+	errLevel := s.logLevel.UnmarshalText([]byte(cmp.Or(*level, getenv("BERTH_LOG_LEVEL"), "info")))
 	s.listen = cmp.Or(s.listen, getenv("BERTH_LISTEN"), "127.0.0.1:8080")
 	s.database = cmp.Or(s.database, getenv("BERTH_DATABASE"), "data/berth.db")
 	s.advertise = cmp.Or(s.advertise, getenv("BERTH_ADVERTISE"))
@@ -60,8 +68,20 @@ func readSettings(args []string, getenv func(string) string, output io.Writer) (
 		return nil, errors.New("--tls-cert and --tls-key go together")
 	case s.retention <= 0:
 		return nil, errors.New("--retention must be above 0")
+	case s.logFormat != "text" && s.logFormat != "json":
+		return nil, errors.New("--log-format must be text or json")
+	case errLevel != nil:
+		return nil, errors.New("--log-level must be debug, info, warn or error")
 	}
 	return s, nil
+}
+
+func (s *settings) logger(out io.Writer) *slog.Logger {
+	options := &slog.HandlerOptions{Level: s.logLevel}
+	if s.logFormat == "json" {
+		return slog.New(slog.NewJSONHandler(out, options))
+	}
+	return slog.New(slog.NewTextHandler(out, options))
 }
 
 func (s *settings) scheme() string {

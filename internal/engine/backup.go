@@ -100,13 +100,13 @@ func (w *writer) restore(ctx context.Context, present, revision int64, changes [
 	case errors.Is(err, lease.ErrFenced):
 		return ErrMoved
 	case errors.Is(err, lease.ErrRejected):
-		w.engine.Log.Warn("an import was rejected", "cluster", w.name, "error", err)
+		w.engine.Log.WarnContext(ctx, "an import was rejected", "cluster", w.name, "error", err)
 		return problem.New(problem.Invalid, "inconsistent", "the store cannot hold these records; the server's log says why")
 	case err != nil:
-		w.engine.Log.Warn("an import failed", "cluster", w.name, "error", err)
+		w.engine.Log.WarnContext(ctx, "an import failed", "cluster", w.name, "error", err)
 		return problem.New(problem.Unavailable, "commit_failed", "the store did not confirm the import; repeat it, and if the cluster is then not empty, it took effect")
 	}
-	w.engine.Log.Info("imported", "cluster", w.name, "records", len(changes), "revision", revision)
+	w.engine.Log.InfoContext(ctx, "imported", "cluster", w.name, "records", len(changes), "revision", revision)
 	return nil
 }
 

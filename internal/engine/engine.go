@@ -9,6 +9,7 @@ import (
 	"log/slog"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/berth/berth/internal/domain/lease"
@@ -31,8 +32,9 @@ type Options struct {
 
 // Engine is one replica.
 type Engine struct {
-	store Store
-	keys  keyring
+	store    Store
+	keys     keyring
+	observer atomic.Pointer[Observer]
 	Options
 	stopRenewing, stopSurveying  context.CancelFunc
 	renewing, surveying, writing sync.WaitGroup
@@ -51,7 +53,8 @@ func Start(ctx context.Context, store Store, options Options) (*Engine, error) {
 	if options.Now == nil {
 		options.Now = time.Now
 	}
-	e := &Engine{store: store, Options: options, writers: map[string]*writer{}, leaders: map[string]*Leader{}}
+	e := &Engine{Options: options, writers: map[string]*writer{}, leaders: map[string]*Leader{}}
+	e.store = observed{store, &e.observer}
 	if err := e.join(ctx); err != nil {
 		return nil, fmt.Errorf("join the store: %w", err)
 	}

@@ -141,7 +141,7 @@ func (e *Engine) Issue(ctx context.Context, issuer *access.Token, name string, g
 	} else if !added {
 		return nil, "", ErrUnauthorized
 	}
-	e.Log.Info("created a token", "id", token.ID, "name", name, "scope", grant.Scope, "by", issuer.Name)
+	e.Log.InfoContext(ctx, "created a token", "id", token.ID, "name", name, "scope", grant.Scope, "by", issuer.Name)
 	return token, secret, nil
 }
 
@@ -161,7 +161,7 @@ func (e *Engine) Revoke(ctx context.Context, by *access.Token, id string) error 
 		if e.keys.revoked.Add(1); err != nil {
 			return e.unavailable("revoke a token", err)
 		}
-		e.Log.Info("revoked a token", "id", id, "name", token.Name, "by", by.Name)
+		e.Log.InfoContext(ctx, "revoked a token", "id", id, "name", token.Name, "by", by.Name)
 		return nil
 	}
 	return problem.Missing("token", id)

@@ -11,10 +11,11 @@ import (
 
 var clusterRoutes = []route{
 	{"GET /readyz", public, noBody, ready},
+	{"HEAD /readyz", public, noBody, ready},
 	{"GET /v1/config", read, noBody, getConfig},
 	{"PUT /v1/config", admin, smallBody, putConfig},
 	{"GET /v1/queues?partition", read, noBody, listQueues},
-	{"GET /v1/events?after&kind&node&request&service", read, noBody, watchEvents},
+	{"GET /v1/events?after&kind&node&request&service", read, noBody, watched(watchEvents)},
 }
 
 func ready(c *call) (reply, error) {

@@ -62,11 +62,7 @@ func (s *server) attempt(w http.ResponseWriter, c *call, route *route, fresh, ma
 		}
 		return s.forward(w, c, leader)
 	}
-	answer, err := route.handle(c)
-	if err == nil {
-		s.send(w, c.Request, answer)
-	}
-	return err
+	return s.answerHere(w, c, route)
 }
 
 func (s *server) forward(w http.ResponseWriter, c *call, leader *engine.Leader) (failure error) {
@@ -81,12 +77,14 @@ func (s *server) forward(w http.ResponseWriter, c *call, leader *engine.Leader) 
 	if c.Method == http.MethodGet {
 		defer context.AfterFunc(s.Draining, func() { time.AfterFunc(time.Second, cancel) })()
 	}
+	x := exchangeOf(ctx)
 	proxy := httputil.ReverseProxy{
 		Transport: s.Transport,
-		ErrorLog:  slog.NewLogLogger(s.Log.Handler(), slog.LevelDebug),
+		ErrorLog:  slog.NewLogLogger(s.Log.With(requestIDKey, x.id[0]).Handler(), slog.LevelDebug),
 		Rewrite: func(r *httputil.ProxyRequest) {
 			r.SetURL(target)
 			r.Out.Header.Set(leaderHeader, leader.ID)
+			r.Out.Header.Set(requestIDHeader, x.id[0])
 			// The transport would take an idempotency key as leave to send a write twice.
 			for _, name := range []string{"Origin", "Expect", "Idempotency-Key", "X-Idempotency-Key"} {
 				r.Out.Header.Del(name)
@@ -100,6 +98,8 @@ func (s *server) forward(w http.ResponseWriter, c *call, leader *engine.Leader) 
 			if response.Header.Get(leaderHeader) != leader.ID {
 				return engine.ErrMoved
 			}
+			response.Header.Del(requestIDHeader) // the answer has it already
+			x.status = response.StatusCode
 			return nil
 		},
 		ErrorHandler: func(_ http.ResponseWriter, _ *http.Request, err error) {

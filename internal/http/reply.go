@@ -69,6 +69,7 @@ func (s *server) send(w http.ResponseWriter, r *http.Request, answer reply) {
 			header.Set("X-Content-Type-Options", "nosniff")
 		}
 	}
+	exchangeOf(r.Context()).status = answer.status
 	w.WriteHeader(answer.status)
 	_, _ = w.Write(answer.raw) // the caller has gone, and may retry
 }
@@ -104,7 +105,7 @@ func (s *server) describe(r *http.Request, err error) *problemView {
 	if cause, ok := errors.AsType[*problem.Error](err); ok {
 		view.Status, view.Code, view.Detail, view.Faults = statuses[cause.Kind], cause.Code, cause.Message, cause.Faults
 	} else {
-		s.Log.Error("a call failed", "method", r.Method, "path", r.URL.Path, "error", err)
+		s.Log.ErrorContext(r.Context(), "an internal error", "error", err)
 	}
 	view.Title = http.StatusText(view.Status)
 	return view
@@ -112,6 +113,7 @@ func (s *server) describe(r *http.Request, err error) *problemView {
 
 func (s *server) fail(w http.ResponseWriter, r *http.Request, err error) {
 	view := s.describe(r, err)
+	exchangeOf(r.Context()).code = view.Code
 	switch view.Status {
 	case http.StatusUnauthorized:
 		w.Header().Set("WWW-Authenticate", "Bearer")

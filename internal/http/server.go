@@ -24,10 +24,12 @@ type Options struct {
 	// Draining is done once the server is shutting down, which ends long polls and event streams.
 	Draining context.Context
 	Log      *slog.Logger
+	Version  string // of the build, for the metrics
 }
 
 type server struct {
-	engine *engine.Engine
+	engine  *engine.Engine
+	metrics *metrics
 	Options
 }
 
@@ -78,12 +80,15 @@ func routes() []route {
 
 // New returns the API's router.
 func New(e *engine.Engine, options Options) chi.Router {
-	s, router := &server{e, options}, chi.NewRouter()
-	router.Use(s.guard)
+	options.Log = WithRequestIDs(options.Log)
+	s, router := &server{e, newMetrics(options.Version), options}, chi.NewRouter()
+	e.Observe(s.metrics.countCommit)
+	router.Use(s.observe, s.guard)
 	for _, r := range routes() {
-		method, target, _ := strings.Cut(r.pattern, " ")
-		path, query, _ := strings.Cut(target, "?")
-		router.Method(method, path, s.serve(&r, append(strings.FieldsFunc(query, func(c rune) bool { return c == '&' }), "cluster")))
+		s.mount(router, &r, s.dispatch)
+	}
+	for _, r := range replicaRoutes {
+		s.mount(router, &r, s.answerHere)
 	}
 	router.Get("/openapi.yaml", func(w http.ResponseWriter, r *http.Request) {
 		s.send(w, r, reply{status: http.StatusOK, media: "application/yaml", raw: s.OpenAPI})
@@ -92,7 +97,7 @@ func New(e *engine.Engine, options Options) chi.Router {
 		s.fail(w, r, problem.New(problem.NotFound, "no_route", "there is no such route; /openapi.yaml lists them"))
 	})
 	router.MethodNotAllowed(func(w http.ResponseWriter, r *http.Request) {
-		for _, method := range []string{http.MethodGet, http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete} {
+		for _, method := range []string{http.MethodGet, http.MethodHead, http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete} {
 			if router.Match(chi.NewRouteContext(), method, r.URL.EscapedPath()) {
 				w.Header().Add("Allow", method)
 			}
@@ -102,18 +107,23 @@ func New(e *engine.Engine, options Options) chi.Router {
 	return router
 }
 
-func (s *server) serve(route *route, parameters []string) http.HandlerFunc {
-	return func(w http.ResponseWriter, r *http.Request) {
-		c := &call{server: s, Request: r, header: w.Header()}
+// mount serves a route. A call that is allowed and well formed goes to run.
+func (s *server) mount(router chi.Router, route *route, run func(http.ResponseWriter, *call, *route) error) {
+	method, target, _ := strings.Cut(route.pattern, " ")
+	path, query, _ := strings.Cut(target, "?")
+	parameters, meter := append(strings.FieldsFunc(query, func(c rune) bool { return c == '&' }), "cluster"), s.metrics.route(method, path)
+	router.MethodFunc(method, path, func(w http.ResponseWriter, r *http.Request) {
+		c, x := &call{server: s, Request: r, header: w.Header()}, exchangeOf(r.Context())
 		err := s.authorize(c, route.scope)
+		x.meter, x.token = meter, c.token
 		if err == nil {
 			err = c.receive(w, parameters, route.limit)
 		}
 		if err == nil {
-			err = s.dispatch(w, c, route)
+			err = run(w, c, route)
 		}
 		if err != nil {
 			s.fail(w, r, err)
 		}
-	}
+	})
 }
