@@ -1,13 +1,23 @@
-MODULES := $(patsubst %/go.mod,%,$(shell find . -name go.mod -not -path './.*'))
+MODULES := $(patsubst %/go.mod,%,$(shell find . -name node_modules -prune -o -name go.mod -not -path './.*' -print))
 RACE := $(if $(filter 1,$(shell go env CGO_ENABLED)),-race)
 GOLANGCI_LINT ?= golangci-lint
+VERSION = $(shell git describe --tags --always --dirty 2>/dev/null)
+BIN = bin
+DIST = dist
+PREFIX ?= /usr/local
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 
 # each runs a command in every module, and stops at the first failure.
 each = for module in $(MODULES); do (cd $$module && $(1)) || exit 1; done
 
+compile = CGO_ENABLED=0 go build -trimpath -ldflags '$(GO_LDFLAGS) -X main.version=$(VERSION)'
+npm = npm --prefix client/typescript
+node_modules = client/typescript/node_modules/.package-lock.json
+
 # snapshot prints a checksum of every file that git does not ignore.
 snapshot = git ls-files -z --cached --others --exclude-standard | xargs -0 cksum
 
+.PHONY: install dist generate openapi-lint typescript
 .PHONY: run demo build test bench chaos conformance lint vet formatted tidy generated verify
 
 run:
@@ -20,8 +30,15 @@ demo: build
 	@bin/demo -berthd bin/berthd -listen $(DEMO_LISTEN) -nodes $(DEMO_NODES)
 
 build:
-	CGO_ENABLED=0 go build -trimpath -o bin/berthd ./cmd/server
-	CGO_ENABLED=0 go build -trimpath -o bin/berth ./cmd/berth
+	$(compile) -o "$(BIN)/berthd" ./cmd/server
+	$(compile) -o "$(BIN)/berth" ./cmd/berth
+
+install: build
+	mkdir -p "$(DESTDIR)$(PREFIX)/bin"
+	install -m 755 "$(BIN)/berthd" "$(BIN)/berth" "$(DESTDIR)$(PREFIX)/bin"
+
+dist:
+	scripts/dist "$(DIST)" "$(or $(VERSION),devel)" $(PLATFORMS)
 
 # -count=1, because Go's test cache knows nothing of the database.
 test:
@@ -52,7 +69,7 @@ vet:
 	$(call each,go vet ./...)
 
 formatted:
-	gofmt -d .
+	git ls-files -z --cached --others --exclude-standard '*.go' | xargs -0 gofmt -d
 
 tidy:
 	$(call each,go mod tidy -diff)
@@ -63,4 +80,20 @@ generated:
 	$(call each,go generate ./...); \
 	$(snapshot) | diff "$$before" - || { echo 'go generate changed these files; commit them.'; exit 1; }
 
-verify: formatted tidy generated vet lint test
+$(node_modules): client/typescript/package-lock.json
+	$(npm) ci --ignore-scripts --no-audit --no-fund
+
+# generate rewrites all that is made from api/: openapi.yaml, the Go SDK and the TypeScript types.
+generate: $(node_modules)
+	go generate ./...
+	$(npm) run generate
+
+openapi-lint: $(node_modules)
+	REDOCLY_TELEMETRY=off REDOCLY_SUPPRESS_UPDATE_NOTICE=true client/typescript/node_modules/.bin/redocly lint openapi.yaml
+
+# typescript checks that the types are current, and runs the example against a server.
+typescript: $(node_modules) build
+	$(npm) run generate -- --check
+	BERTHD="$(abspath $(BIN))/berthd" $(npm) test
+
+verify: formatted tidy generated openapi-lint vet lint typescript test

@@ -2,6 +2,8 @@ module github.com/berth/berth
 
 go 1.26.0
 
+ignore node_modules
+
 require (
 	github.com/anishathalye/porcupine v1.3.1
 	github.com/getkin/kin-openapi v0.153.0
