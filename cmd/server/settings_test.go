@@ -45,6 +45,8 @@ func TestBadSettingsAreRefusedAndLeaveNoFile(t *testing.T) {
 		"--tls-cert cert.pem":                   "go together",
 		"--tls-cert cert.pem --tls-key key.pem": "read --tls-cert",
 		"--retention 0s":                        "above 0",
+		"--log-format xml":                      "text or json",
+		"--log-level loud":                      "debug, info, warn or error",
 		"--database mysql://127.0.0.1/berth":    "postgres:// URL",
 		"--database :memory:":                   "postgres:// URL",
 		"--port 1":                              "not defined: -port",
