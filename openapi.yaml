@@ -128,6 +128,27 @@ components:
           schema: {$ref: "#/components/schemas/Config"}
           example: {profiles: {small: {cpus: 1, mem: 2048}}, partitions: [{name: gpu,
                 exclusive: true}], policy: pack}
+    Drain:
+      description: The drain as it stands. The status is 201 if the call started it.
+      content:
+        application/json:
+          schema: {$ref: "#/components/schemas/Drain"}
+          example:
+            id: kernel
+            state: draining
+            nodes: [n1]
+            parallel: 1
+            started_at: "2026-03-01T12:00:00Z"
+            total: 2
+            remaining: 2
+            counts: {moving: 1, queued: 1, blocked: 0, tied: 0, stays: 0}
+            moves:
+              - {task: web.0, request: web, node: n1, state: moving, to: n2, replacement: web.0-1,
+                resources: {cpus: 1}}
+              - {task: web.1, request: web, node: n1, state: queued, resources: {
+                  cpus: 1}}
+            volumes: 0
+            revision: 8
     Node:
       description: The node. The status is 201 if the call created it.
       content:
@@ -413,6 +434,105 @@ components:
         request: {type: string}
         service: {type: string}
         state: {type: string}
+        replaces: {type: string, description: The task that a drain reserved this
+            one to take the place of.}
+        to: {type: string, description: The node on which a drain holds room for this
+            pod.}
+    DrainSpec:
+      description: Selects the nodes that match every one given of `nodes`, `zone`,
+        `rack` and `region`, up to 5000.
+      type: object
+      additionalProperties: false
+      properties:
+        id: {type: string, description: A random one unless given.}
+        nodes: {type: array, items: {type: string}}
+        zone: {type: string}
+        rack: {type: string}
+        region: {type: string}
+        parallel: {type: integer, minimum: 1, maximum: 1000, default: 1, description: "How
+            many tasks of one request, or pods of one type, may be moving at once,
+            counted over all drains."}
+    DrainState:
+      type: string
+      enum: [draining, drained, cancelled]
+    DrainSummary:
+      type: object
+      additionalProperties: false
+      required: [id, state, nodes, parallel, started_at, total]
+      properties:
+        id: {type: string}
+        state: {$ref: "#/components/schemas/DrainState"}
+        nodes: {type: array, items: {type: string}}
+        parallel: {type: integer}
+        started_at: {type: string, format: date-time}
+        total: {type: integer, description: The tasks and pods that were on the nodes
+            at the start.}
+    DrainList:
+      type: object
+      additionalProperties: false
+      required: [drains, revision]
+      properties:
+        drains: {type: array, items: {$ref: "#/components/schemas/DrainSummary"}}
+        next: {$ref: "#/components/schemas/Next"}
+        revision: {$ref: "#/components/schemas/Revision"}
+    Drain:
+      type: object
+      additionalProperties: false
+      required: [id, state, nodes, parallel, started_at, total, remaining, counts,
+        moves, volumes, revision]
+      properties:
+        id: {type: string}
+        state: {$ref: "#/components/schemas/DrainState"}
+        nodes: {type: array, items: {type: string}}
+        parallel: {type: integer}
+        started_at: {type: string, format: date-time}
+        total: {type: integer, description: The tasks and pods that were on the nodes
+            at the start.}
+        remaining: {type: integer, description: Those that it has yet to see go. It
+            is 0 once the drain has ended.}
+        counts: {$ref: "#/components/schemas/MoveCounts"}
+        moves: {type: array, maxItems: 1000, description: What is moving comes first.,
+          items: {$ref: "#/components/schemas/Move"}}
+        volumes: {type: integer, description: "The volumes on the nodes, in use or
+            not. No drain moves one."}
+        revision: {$ref: "#/components/schemas/Revision"}
+    MoveState:
+      type: string
+      description: |
+        `moving`: its replacement is reserved on `to`, or in a what-if would be. `queued`: it waits for its turn.
+        `blocked`: it fits nowhere else. `tied`: it has a volume on the node. `stays`: only its owner can move it.
+      enum: [moving, queued, blocked, tied, stays]
+    MoveCounts:
+      type: object
+      additionalProperties: false
+      required: [moving, queued, blocked, tied, stays]
+      properties:
+        moving: {type: integer}
+        queued: {type: integer}
+        blocked: {type: integer}
+        tied: {type: integer}
+        stays: {type: integer}
+    Move:
+      description: A task of a request, or a pod of a service, that has to leave a
+        node.
+      type: object
+      additionalProperties: false
+      required: [node, state, resources]
+      properties:
+        task: {type: string}
+        request: {type: string}
+        service: {type: string}
+        pod: {type: string}
+        node: {type: string}
+        state: {$ref: "#/components/schemas/MoveState"}
+        to: {type: string, description: The node of its replacement.}
+        replacement: {type: string, description: The id of the task that replaces
+            it.}
+        resources: {$ref: "#/components/schemas/Amounts"}
+        volumes: {type: array, description: The ids of its volumes on the node., items: {
+            type: string}}
+        reasons: {type: array, description: Why it is blocked or stays., items: {
+            $ref: "#/components/schemas/Reason"}}
     NodeState:
       type: string
       description: Only a `ready` node takes new work. A node keeps what it holds
@@ -496,6 +616,7 @@ components:
         free_mounts: {type: array, description: The roots of the disks without a volume.,
           items: {type: string}}
         deficit: {$ref: "#/components/schemas/Deficit"}
+        drain: {type: string, description: The drain that is emptying it.}
     Deficit:
       type: object
       description: What is held on a node but no longer there. A node with a deficit
@@ -611,6 +732,8 @@ components:
         zone: {type: string}
         region: {type: string}
         executor_id: {type: string}
+        moving_to: {type: string, description: The node on which a drain holds room
+            for it. Place it with `replace` to move it there.}
         tasks: {type: array, items: {$ref: "#/components/schemas/Task"}}
         reservations: {type: array, description: A list leaves them out., items: {
             $ref: "#/components/schemas/Reservation"}}
@@ -1429,6 +1552,10 @@ components:
         shared: {type: array, description: The shared regions that `resources` includes.,
           items: {type: string}}
         victim: {$ref: "#/components/schemas/Victim"}
+        replaces: {type: string, description: The task that a drain reserved this
+            one to take the place of.}
+        replaced_by: {type: string, description: "Its replacement, which a drain has
+            reserved. Start that, then release this task."}
         version: {type: string, description: Of the spec that it was launched from.}
         message: {type: string, description: Of its last status.}
         healthy: {type: boolean}
@@ -1537,6 +1664,149 @@ components:
       properties:
         tokens: {type: array, items: {$ref: "#/components/schemas/Token"}}
         next: {$ref: "#/components/schemas/Next"}
+    Truncated:
+      type: boolean
+      description: A limit on the work was hit, so the answer is only a part or a
+        bound.
+    Fit:
+      type: object
+      additionalProperties: false
+      required: [fits, tasks, resources, nodes, reasons, truncated, revision]
+      properties:
+        fits: {type: integer, description: "Tasks, or whole gangs. With `truncated`,
+            at least this many."}
+        tasks: {type: integer, description: The tasks in all.}
+        resources: {$ref: "#/components/schemas/Amounts"}
+        nodes: {type: array, maxItems: 1000, description: "Where they would go, those
+            that take the most first.", items: {$ref: "#/components/schemas/FitNode"}}
+        reasons: {type: array, description: Why one more does not fit., items: {$ref: "#/components/schemas/Reason"}}
+        verdict: {$ref: "#/components/schemas/Verdict"}
+        nearest: {$ref: "#/components/schemas/Nearest"}
+        truncated: {$ref: "#/components/schemas/Truncated"}
+        revision: {$ref: "#/components/schemas/Revision"}
+    FitNode:
+      type: object
+      additionalProperties: false
+      required: [node, tasks]
+      properties:
+        node: {type: string}
+        tasks: {type: integer}
+    DrainPreview:
+      type: object
+      additionalProperties: false
+      required: [drainable, nodes, counts, moves, volumes, truncated, revision]
+      properties:
+        drainable: {type: boolean, description: Every task and pod would move.}
+        nodes: {type: array, items: {type: string}}
+        counts: {$ref: "#/components/schemas/MoveCounts"}
+        moves: {type: array, maxItems: 1000, description: What would not move comes
+            first., items: {$ref: "#/components/schemas/Move"}}
+        volumes: {type: integer, description: "The volumes on the nodes, in use or
+            not. No drain moves one."}
+        truncated: {$ref: "#/components/schemas/Truncated"}
+        revision: {$ref: "#/components/schemas/Revision"}
+    LossSpec:
+      description: Selects the nodes that match every field given. With `each`, they
+        are lost one group at a time.
+      type: object
+      additionalProperties: false
+      properties:
+        nodes: {type: array, items: {type: string}}
+        zone: {type: string}
+        rack: {type: string}
+        region: {type: string}
+        each: {type: string, description: "`zone`, `rack`, `region` or `node`. It
+            is `zone` if nothing is selected."}
+    LossReport:
+      type: object
+      additionalProperties: false
+      required: [survives, scenarios, truncated, revision]
+      properties:
+        survives: {type: boolean, description: "Every scenario was played to its end,
+            and survives."}
+        scenarios: {type: array, items: {$ref: "#/components/schemas/LossScenario"}}
+        truncated: {$ref: "#/components/schemas/Truncated"}
+        revision: {$ref: "#/components/schemas/Revision"}
+    LossScenario:
+      type: object
+      additionalProperties: false
+      required: [name, survives, nodes, volumes, counts, moves]
+      properties:
+        name: {type: string, description: "The zone, rack, region or node. Empty for
+            the nodes that have none, or for a selection."}
+        survives: {type: boolean, description: "Every lost task and pod fits elsewhere,
+            with new and empty volumes."}
+        nodes: {type: integer, description: How many are lost.}
+        volumes: {type: integer, description: "How many are lost, with their data."}
+        counts: {$ref: "#/components/schemas/MoveCounts"}
+        moves: {type: array, maxItems: 1000, description: What does not fit comes
+            first., items: {$ref: "#/components/schemas/Move"}}
+    Growth:
+      type: object
+      additionalProperties: false
+      required: [nodes, clears, waiting, pending, placed, unplaced, truncated, revision]
+      properties:
+        nodes: {type: integer, description: This many place all that such nodes can;
+            one fewer does not.}
+        clears: {type: boolean, description: Nothing would be left waiting.}
+        waiting: {type: integer, description: The requests that wait now.}
+        pending: {type: integer, description: The tasks that wait now.}
+        placed: {type: integer, description: How many of those tasks would be placed.}
+        unplaced: {type: array, maxItems: 1000, items: {$ref: "#/components/schemas/UnplacedRequest"}}
+        truncated: {$ref: "#/components/schemas/Truncated"}
+        revision: {$ref: "#/components/schemas/Revision"}
+    UnplacedRequest:
+      description: A request that would go on waiting. The first 100 have reasons,
+        found with one more node to spare.
+      type: object
+      additionalProperties: false
+      required: [request, pending, reasons]
+      properties:
+        request: {type: string}
+        pending: {type: integer}
+        reasons: {type: array, items: {$ref: "#/components/schemas/Reason"}}
+        verdict: {$ref: "#/components/schemas/Verdict"}
+        nearest: {$ref: "#/components/schemas/Nearest"}
+    Explanation:
+      type: object
+      additionalProperties: false
+      required: [id, state, pending, reasons, remedies, truncated, revision]
+      properties:
+        id: {type: string}
+        state: {$ref: "#/components/schemas/RequestState"}
+        pending: {type: integer}
+        cause: {type: string, description: "`no_room`, `constraint`, `queue_maximum`,
+            `behind_others` or `preempting`. Absent unless the request waits."}
+        reasons: {type: array, items: {$ref: "#/components/schemas/Reason"}}
+        verdict: {$ref: "#/components/schemas/Verdict"}
+        nearest: {$ref: "#/components/schemas/Nearest"}
+        remedies: {type: array, description: Those that place the most come first.,
+          items: {$ref: "#/components/schemas/Remedy"}}
+        truncated: {$ref: "#/components/schemas/Truncated"}
+        revision: {$ref: "#/components/schemas/Revision"}
+    Remedy:
+      description: One change, with the fields that its kind needs.
+      type: object
+      additionalProperties: false
+      required: [kind, message, places]
+      properties:
+        kind:
+          type: string
+          description: |
+            `reduce`, `shrink_gang`, `raise_priority`, `drop_constraint`, `drop_affinity`, `relax_locality`, `unpin`,
+            `any_port`, `split_gang`, `use_partition`, `use_queue`, `raise_maximum`, `uncordon` or `release`.
+        message: {type: string}
+        places: {type: integer, description: How many of the waiting tasks it places.}
+        resource: {type: string}
+        amount: {type: number, format: double, description: The new size or maximum.}
+        count: {type: integer}
+        priority: {type: integer, format: int32}
+        index: {type: integer, description: "Of the constraint, affinity or port in
+            the request."}
+        partition: {type: string}
+        queue: {type: string}
+        node: {type: string}
+        request: {type: string}
     YarnCapability:
       description: A ResourceInfo, or in a call a string such as `2048:2`, `memory=4G,vcores=2`
         or `[memory=4Gi,vcores=2]`.
@@ -1771,6 +2041,8 @@ tags:
       need the scope admin.
   - {name: cluster, description: "A cluster's config, queues and events."}
   - {name: server, description: The server itself. These routes need no token.}
+  - {name: drains, description: "Taking nodes out of service, with each replacement
+      reserved before the old task is let go."}
   - {name: nodes, description: The machines that Berth places work on.}
   - {name: operations, description: "The metrics and profiles of the replica that
       is called. These calls are never forwarded."}
@@ -1790,6 +2062,10 @@ tags:
   - name: tokens
     description: Bearer tokens. They are shared by all clusters and replicas, and
       a token reaches only those that allow no more than itself.
+  - name: what-if
+    description: |
+      Questions that the real placer answers on a private copy of the cluster. They need only a read token, and change
+      nothing. `truncated` is true when a limit on the work was hit, so that the answer is only a part or a bound.
   - name: yarn
     description: Hadoop YARN's allocate call and configuration files.
   - {name: zookeeper, description: Moving services out of the ZooKeeper of dcos-commons.}
@@ -1991,6 +2267,96 @@ paths:
               example: |
                 id: 7
                 data: {"revision":7,"time":"2027-01-04T09:00:00Z","changes":[{"kind":"node","action":"created","id":"n1","state":"ready"}]}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/nodes/{id}/cordon:
+    post:
+      operationId: cordonNode
+      tags: [drains]
+      summary: Keep new work off a node
+      description: The cordon outlasts a description of the node that gives no `state`.
+        A node that is down stays down.
+      parameters:
+        - $ref: "#/components/parameters/Cluster"
+        - $ref: "#/components/parameters/ID"
+      responses:
+        "200": {$ref: "#/components/responses/Node"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/nodes/{id}/uncordon:
+    post:
+      operationId: uncordonNode
+      tags: [drains]
+      summary: Let a node take work again
+      description: Answers 409 `node_draining` while a drain is emptying it. A node
+        that is down stays down.
+      parameters:
+        - $ref: "#/components/parameters/Cluster"
+        - $ref: "#/components/parameters/ID"
+      responses:
+        "200": {$ref: "#/components/responses/Node"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/drains:
+    post:
+      operationId: startDrain
+      tags: [drains]
+      summary: Cordon nodes and move their work away
+      description: |
+        A repeat of the call answers with the drain as it stands. A node that another drain is emptying is 409 `node_draining`.
+      parameters:
+        - $ref: "#/components/parameters/Cluster"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/DrainSpec"}
+            example: {id: kernel, nodes: [n1]}
+      responses:
+        "200": {$ref: "#/components/responses/Drain"}
+        "201": {$ref: "#/components/responses/Drain"}
+        default: {$ref: "#/components/responses/Problem"}
+    get:
+      operationId: listDrains
+      tags: [drains]
+      summary: List drains by id
+      parameters:
+        - $ref: "#/components/parameters/Cluster"
+        - $ref: "#/components/parameters/Limit"
+        - $ref: "#/components/parameters/After"
+        - {name: state, in: query, schema: {$ref: "#/components/schemas/DrainState"}}
+      responses:
+        "200":
+          description: One page. A drain that has ended is listed for a day.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/DrainList"}
+              example:
+                drains: [{id: kernel, state: draining, nodes: [n1], parallel: 1, started_at: "2026-03-01T12:00:00Z",
+                    total: 2}]
+                revision: 8
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/drains/{id}:
+    get:
+      operationId: getDrain
+      tags: [drains]
+      summary: Get a drain, with all that is still on its nodes
+      parameters:
+        - $ref: "#/components/parameters/Cluster"
+        - $ref: "#/components/parameters/ID"
+      responses:
+        "200": {$ref: "#/components/responses/Drain"}
+        default: {$ref: "#/components/responses/Problem"}
+    delete:
+      operationId: cancelDrain
+      tags: [drains]
+      summary: Stop a drain
+      description: No further move starts. A task that has a replacement keeps it,
+        until either of the two is released.
+      parameters:
+        - $ref: "#/components/parameters/Cluster"
+        - $ref: "#/components/parameters/ID"
+        - {name: uncordon, in: query, description: Also uncordon its nodes. They stay
+            cordoned otherwise., schema: {type: boolean}}
+      responses:
+        "200": {$ref: "#/components/responses/Drain"}
         default: {$ref: "#/components/responses/Problem"}
   /v1/nodes:
     post:
@@ -3726,6 +4092,175 @@ paths:
         - $ref: "#/components/parameters/Cluster"
       responses:
         "204": {description: The token is revoked.}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/what-if/fit:
+    post:
+      operationId: whatIfFit
+      tags: [what-if]
+      summary: Count how many more of a shape fit
+      description: Counts the tasks of one request, whatever its `count`. For a gang
+        it counts whole gangs.
+      parameters:
+        - $ref: "#/components/parameters/Cluster"
+        - {name: limit, in: query, description: Stop counting at this many tasks.,
+          schema: {type: integer, minimum: 1, maximum: 100000, default: 100000}}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/RequestSpec"}
+            example: {resources: {cpus: 4, mem: 16Gi}}
+      responses:
+        "200":
+          description: The count, and why one more does not fit.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Fit"}
+              example:
+                fits: 3
+                tasks: 3
+                resources: {cpus: 4, mem: 16384}
+                nodes: [{node: n1, tasks: 2}, {node: n2, tasks: 1}]
+                reasons: [{code: insufficient, resource: cpus, nodes: 2, message: "2
+                      of 2 nodes: not enough free cpus"}]
+                verdict: not_now
+                truncated: false
+                revision: 7
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/what-if/drain:
+    post:
+      operationId: whatIfDrain
+      tags: [what-if]
+      summary: Play a drain through to its end
+      description: Runs the drain as if each old task were released as soon as it
+        had a replacement.
+      parameters:
+        - $ref: "#/components/parameters/Cluster"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/DrainSpec"}
+            example: {nodes: [n1]}
+      responses:
+        "200":
+          description: What would move where, and what would stay.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/DrainPreview"}
+              example:
+                drainable: false
+                nodes: [n1]
+                counts: {moving: 1, queued: 0, blocked: 0, tied: 1, stays: 0}
+                moves:
+                  - {task: db.0, request: db, node: n1, state: tied, resources: {
+                      cpus: 2}, volumes: [0b9c6f0e-5d0a-4c55-9d53-2f6a1c7e8b11]}
+                  - {task: web.0, request: web, node: n1, state: moving, to: n2, replacement: web.0-1,
+                    resources: {cpus: 1}}
+                volumes: 1
+                truncated: false
+                revision: 7
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/what-if/loss:
+    post:
+      operationId: whatIfLoss
+      tags: [what-if]
+      summary: See whether the work on some nodes would fit on the rest
+      description: With no body, or one that selects nothing, each zone is lost in
+        turn.
+      parameters:
+        - $ref: "#/components/parameters/Cluster"
+      requestBody:
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/LossSpec"}
+            example: {each: zone}
+      responses:
+        "200":
+          description: One scenario for the selection, or one for each zone, rack,
+            region or node.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/LossReport"}
+              example:
+                survives: true
+                scenarios:
+                  - name: a
+                    survives: true
+                    nodes: 1
+                    volumes: 0
+                    counts: {moving: 1, queued: 0, blocked: 0, tied: 0, stays: 0}
+                    moves: [{task: web.0, request: web, node: n1, state: moving, to: n2,
+                        resources: {cpus: 1}}]
+                truncated: false
+                revision: 7
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/what-if/growth:
+    post:
+      operationId: whatIfGrowth
+      tags: [what-if]
+      summary: Count the nodes of one kind that would clear the queue
+      description: The body describes one node. The copies are named after its `id`,
+        which is `new` unless given.
+      parameters:
+        - $ref: "#/components/parameters/Cluster"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/NodeSpec"}
+            example: {zone: a, resources: {cpus: 32, mem: 128Gi}}
+      responses:
+        "200":
+          description: The count, and the requests that no number of such nodes would
+            place.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Growth"}
+              example:
+                nodes: 2
+                clears: false
+                waiting: 3
+                pending: 13
+                placed: 12
+                unplaced:
+                  - request: train
+                    pending: 1
+                    reasons: [{code: insufficient, resource: gpus, nodes: 5, message: "5
+                          of 5 nodes: not enough free gpus"}]
+                    verdict: never_fits
+                truncated: false
+                revision: 7
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/requests/{id}/explanation:
+    get:
+      operationId: explainRequest
+      tags: [what-if]
+      summary: Say why a request waits, and which single changes would place it
+      parameters:
+        - $ref: "#/components/parameters/Cluster"
+        - $ref: "#/components/parameters/ID"
+      responses:
+        "200":
+          description: Each remedy was tried alone, and placed at least one task.
+            A request that is not waiting has none.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Explanation"}
+              example:
+                id: train
+                state: waiting
+                pending: 1
+                cause: no_room
+                reasons: [{code: insufficient, resource: cpus, nodes: 2, message: "2
+                      of 2 nodes: not enough free cpus"}]
+                verdict: not_now
+                remedies:
+                  - {kind: reduce, message: ask for 6 cpus instead of 8, places: 1,
+                    resource: cpus, amount: 6}
+                  - {kind: uncordon, message: uncordon the node n3, places: 1, node: n3}
+                truncated: false
+                revision: 7
         default: {$ref: "#/components/responses/Problem"}
   /v1/yarn/applications:
     post:

@@ -220,3 +220,5 @@ components:
         request: {type: string}
         service: {type: string}
         state: {type: string}
+        replaces: {type: string, description: The task that a drain reserved this one to take the place of.}
+        to: {type: string, description: The node on which a drain holds room for this pod.}

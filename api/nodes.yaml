@@ -205,6 +205,7 @@ components:
         free_ports: {type: string}
         free_mounts: {type: array, description: The roots of the disks without a volume., items: {type: string}}
         deficit: {$ref: "#/components/schemas/Deficit"}
+        drain: {type: string, description: The drain that is emptying it.}
     Deficit:
       type: object
       description: What is held on a node but no longer there. A node with a deficit takes no new work.

@@ -237,6 +237,7 @@ components:
         zone: {type: string}
         region: {type: string}
         executor_id: {type: string}
+        moving_to: {type: string, description: The node on which a drain holds room for it. Place it with `replace` to move it there.}
         tasks: {type: array, items: {$ref: "#/components/schemas/Task"}}
         reservations: {type: array, description: A list leaves them out., items: {$ref: "#/components/schemas/Reservation"}}
     PodList:

@@ -146,6 +146,8 @@ components:
         tags: {type: array, items: {type: string}}
         shared: {type: array, description: The shared regions that `resources` includes., items: {type: string}}
         victim: {$ref: "#/components/schemas/Victim"}
+        replaces: {type: string, description: The task that a drain reserved this one to take the place of.}
+        replaced_by: {type: string, description: "Its replacement, which a drain has reserved. Start that, then release this task."}
         version: {type: string, description: Of the spec that it was launched from.}
         message: {type: string, description: Of its last status.}
         healthy: {type: boolean}

@@ -40,6 +40,27 @@ func (e AffinityScope) Valid() bool {
 	}
 }
 
+// Defines values for DrainState.
+const (
+	DrainStateCancelled DrainState = "cancelled"
+	DrainStateDrained   DrainState = "drained"
+	DrainStateDraining  DrainState = "draining"
+)
+
+// Valid indicates whether the value is a known member of the DrainState enum.
+func (e DrainState) Valid() bool {
+	switch e {
+	case DrainStateCancelled:
+		return true
+	case DrainStateDrained:
+		return true
+	case DrainStateDraining:
+		return true
+	default:
+		return false
+	}
+}
+
 // Defines values for ImportedServiceOutcome.
 const (
 	ImportedServiceOutcomeCreated  ImportedServiceOutcome = "created"
@@ -55,6 +76,33 @@ func (e ImportedServiceOutcome) Valid() bool {
 	case ImportedServiceOutcomeRepeated:
 		return true
 	case ImportedServiceOutcomeReplaced:
+		return true
+	default:
+		return false
+	}
+}
+
+// Defines values for MoveState.
+const (
+	MoveStateBlocked MoveState = "blocked"
+	MoveStateMoving  MoveState = "moving"
+	MoveStateQueued  MoveState = "queued"
+	MoveStateStays   MoveState = "stays"
+	MoveStateTied    MoveState = "tied"
+)
+
+// Valid indicates whether the value is a known member of the MoveState enum.
+func (e MoveState) Valid() bool {
+	switch e {
+	case MoveStateBlocked:
+		return true
+	case MoveStateMoving:
+		return true
+	case MoveStateQueued:
+		return true
+	case MoveStateStays:
+		return true
+	case MoveStateTied:
 		return true
 	default:
 		return false
@@ -530,6 +578,116 @@ type Deficit struct {
 	Resources *Amounts `json:"resources,omitempty"`
 }
 
+// Drain defines model for Drain.
+type Drain struct {
+	Counts MoveCounts `json:"counts"`
+	ID     string     `json:"id"`
+
+	// Moves What is moving comes first.
+	Moves    []Move   `json:"moves"`
+	Nodes    []string `json:"nodes"`
+	Parallel int      `json:"parallel"`
+
+	// Remaining Those that it has yet to see go. It is 0 once the drain has ended.
+	Remaining int `json:"remaining"`
+
+	// Revision The revision that the answer shows. Watching events after it misses nothing.
+	Revision  Revision   `json:"revision"`
+	StartedAt time.Time  `json:"started_at"`
+	State     DrainState `json:"state"`
+
+	// Total The tasks and pods that were on the nodes at the start.
+	Total int `json:"total"`
+
+	// Volumes The volumes on the nodes, in use or not. No drain moves one.
+	Volumes int `json:"volumes"`
+}
+
+// DrainList defines model for DrainList.
+type DrainList struct {
+	Drains []DrainSummary `json:"drains"`
+
+	// Next Pass it as `after` for the next page. Absent on the last.
+	Next *Next `json:"next,omitempty"`
+
+	// Revision The revision that the answer shows. Watching events after it misses nothing.
+	Revision Revision `json:"revision"`
+}
+
+// DrainPreview defines model for DrainPreview.
+type DrainPreview struct {
+	Counts MoveCounts `json:"counts"`
+
+	// Drainable Every task and pod would move.
+	Drainable bool `json:"drainable"`
+
+	// Moves What would not move comes first.
+	Moves []Move   `json:"moves"`
+	Nodes []string `json:"nodes"`
+
+	// Revision The revision that the answer shows. Watching events after it misses nothing.
+	Revision Revision `json:"revision"`
+
+	// Truncated A limit on the work was hit, so the answer is only a part or a bound.
+	Truncated Truncated `json:"truncated"`
+
+	// Volumes The volumes on the nodes, in use or not. No drain moves one.
+	Volumes int `json:"volumes"`
+}
+
+// DrainSpec Selects the nodes that match every one given of `nodes`, `zone`, `rack` and `region`, up to 5000.
+type DrainSpec struct {
+	// ID A random one unless given.
+	ID    *string   `json:"id,omitempty"`
+	Nodes *[]string `json:"nodes,omitempty"`
+
+	// Parallel How many tasks of one request, or pods of one type, may be moving at once, counted over all drains.
+	Parallel *int    `json:"parallel,omitempty"`
+	Rack     *string `json:"rack,omitempty"`
+	Region   *string `json:"region,omitempty"`
+	Zone     *string `json:"zone,omitempty"`
+}
+
+// DrainState defines model for DrainState.
+type DrainState string
+
+// DrainSummary defines model for DrainSummary.
+type DrainSummary struct {
+	ID        string     `json:"id"`
+	Nodes     []string   `json:"nodes"`
+	Parallel  int        `json:"parallel"`
+	StartedAt time.Time  `json:"started_at"`
+	State     DrainState `json:"state"`
+
+	// Total The tasks and pods that were on the nodes at the start.
+	Total int `json:"total"`
+}
+
+// Explanation defines model for Explanation.
+type Explanation struct {
+	// Cause `no_room`, `constraint`, `queue_maximum`, `behind_others` or `preempting`. Absent unless the request waits.
+	Cause *string `json:"cause,omitempty"`
+	ID    string  `json:"id"`
+
+	// Nearest The node that came closest, and what it lacks. Ports and mounts are counted in ports and disks.
+	Nearest *Nearest `json:"nearest,omitempty"`
+	Pending int      `json:"pending"`
+	Reasons []Reason `json:"reasons"`
+
+	// Remedies Those that place the most come first.
+	Remedies []Remedy `json:"remedies"`
+
+	// Revision The revision that the answer shows. Watching events after it misses nothing.
+	Revision Revision     `json:"revision"`
+	State    RequestState `json:"state"`
+
+	// Truncated A limit on the work was hit, so the answer is only a part or a bound.
+	Truncated Truncated `json:"truncated"`
+
+	// Verdict `never_fits` means that the work would not fit even on empty nodes.
+	Verdict *Verdict `json:"verdict,omitempty"`
+}
+
 // Fault defines model for Fault.
 type Fault struct {
 	Code string `json:"code"`
@@ -539,9 +697,70 @@ type Fault struct {
 	Message string `json:"message"`
 }
 
+// Fit defines model for Fit.
+type Fit struct {
+	// Fits Tasks, or whole gangs. With `truncated`, at least this many.
+	Fits int `json:"fits"`
+
+	// Nearest The node that came closest, and what it lacks. Ports and mounts are counted in ports and disks.
+	Nearest *Nearest `json:"nearest,omitempty"`
+
+	// Nodes Where they would go, those that take the most first.
+	Nodes []FitNode `json:"nodes"`
+
+	// Reasons Why one more does not fit.
+	Reasons []Reason `json:"reasons"`
+
+	// Resources Amounts by resource name, in base units (cores, MiB, devices), exact to three decimals.
+	Resources Amounts `json:"resources"`
+
+	// Revision The revision that the answer shows. Watching events after it misses nothing.
+	Revision Revision `json:"revision"`
+
+	// Tasks The tasks in all.
+	Tasks int `json:"tasks"`
+
+	// Truncated A limit on the work was hit, so the answer is only a part or a bound.
+	Truncated Truncated `json:"truncated"`
+
+	// Verdict `never_fits` means that the work would not fit even on empty nodes.
+	Verdict *Verdict `json:"verdict,omitempty"`
+}
+
+// FitNode defines model for FitNode.
+type FitNode struct {
+	Node  string `json:"node"`
+	Tasks int    `json:"tasks"`
+}
+
 // Framework defines model for Framework.
 type Framework struct {
 	FrameworkID string `json:"framework_id"`
+}
+
+// Growth defines model for Growth.
+type Growth struct {
+	// Clears Nothing would be left waiting.
+	Clears bool `json:"clears"`
+
+	// Nodes This many place all that such nodes can; one fewer does not.
+	Nodes int `json:"nodes"`
+
+	// Pending The tasks that wait now.
+	Pending int `json:"pending"`
+
+	// Placed How many of those tasks would be placed.
+	Placed int `json:"placed"`
+
+	// Revision The revision that the answer shows. Watching events after it misses nothing.
+	Revision Revision `json:"revision"`
+
+	// Truncated A limit on the work was hit, so the answer is only a part or a bound.
+	Truncated Truncated         `json:"truncated"`
+	Unplaced  []UnplacedRequest `json:"unplaced"`
+
+	// Waiting The requests that wait now.
+	Waiting int `json:"waiting"`
 }
 
 // ImportedService defines model for ImportedService.
@@ -623,6 +842,49 @@ type Loss struct {
 	Volumes []string  `json:"volumes"`
 }
 
+// LossReport defines model for LossReport.
+type LossReport struct {
+	// Revision The revision that the answer shows. Watching events after it misses nothing.
+	Revision  Revision       `json:"revision"`
+	Scenarios []LossScenario `json:"scenarios"`
+
+	// Survives Every scenario was played to its end, and survives.
+	Survives bool `json:"survives"`
+
+	// Truncated A limit on the work was hit, so the answer is only a part or a bound.
+	Truncated Truncated `json:"truncated"`
+}
+
+// LossScenario defines model for LossScenario.
+type LossScenario struct {
+	Counts MoveCounts `json:"counts"`
+
+	// Moves What does not fit comes first.
+	Moves []Move `json:"moves"`
+
+	// Name The zone, rack, region or node. Empty for the nodes that have none, or for a selection.
+	Name string `json:"name"`
+
+	// Nodes How many are lost.
+	Nodes int `json:"nodes"`
+
+	// Survives Every lost task and pod fits elsewhere, with new and empty volumes.
+	Survives bool `json:"survives"`
+
+	// Volumes How many are lost, with their data.
+	Volumes int `json:"volumes"`
+}
+
+// LossSpec Selects the nodes that match every field given. With `each`, they are lost one group at a time.
+type LossSpec struct {
+	// Each `zone`, `rack`, `region` or `node`. It is `zone` if nothing is selected.
+	Each   *string   `json:"each,omitempty"`
+	Nodes  *[]string `json:"nodes,omitempty"`
+	Rack   *string   `json:"rack,omitempty"`
+	Region *string   `json:"region,omitempty"`
+	Zone   *string   `json:"zone,omitempty"`
+}
+
 // Member defines model for Member.
 type Member struct {
 	Count int    `json:"count"`
@@ -674,6 +936,47 @@ type MountSpec struct {
 	Size Quantity `json:"size"`
 }
 
+// Move A task of a request, or a pod of a service, that has to leave a node.
+type Move struct {
+	Node string  `json:"node"`
+	Pod  *string `json:"pod,omitempty"`
+
+	// Reasons Why it is blocked or stays.
+	Reasons *[]Reason `json:"reasons,omitempty"`
+
+	// Replacement The id of the task that replaces it.
+	Replacement *string `json:"replacement,omitempty"`
+	Request     *string `json:"request,omitempty"`
+
+	// Resources Amounts by resource name, in base units (cores, MiB, devices), exact to three decimals.
+	Resources Amounts `json:"resources"`
+	Service   *string `json:"service,omitempty"`
+
+	// State `moving`: its replacement is reserved on `to`, or in a what-if would be. `queued`: it waits for its turn.
+	// `blocked`: it fits nowhere else. `tied`: it has a volume on the node. `stays`: only its owner can move it.
+	State MoveState `json:"state"`
+	Task  *string   `json:"task,omitempty"`
+
+	// To The node of its replacement.
+	To *string `json:"to,omitempty"`
+
+	// Volumes The ids of its volumes on the node.
+	Volumes *[]string `json:"volumes,omitempty"`
+}
+
+// MoveCounts defines model for MoveCounts.
+type MoveCounts struct {
+	Blocked int `json:"blocked"`
+	Moving  int `json:"moving"`
+	Queued  int `json:"queued"`
+	Stays   int `json:"stays"`
+	Tied    int `json:"tied"`
+}
+
+// MoveState `moving`: its replacement is reserved on `to`, or in a what-if would be. `queued`: it waits for its turn.
+// `blocked`: it fits nowhere else. `tied`: it has a volume on the node. `stays`: only its owner can move it.
+type MoveState string
+
 // NamedTask defines model for NamedTask.
 type NamedTask struct {
 	Launch   *Task    `json:"launch,omitempty"`
@@ -706,6 +1009,9 @@ type Node struct {
 
 	// Deficit What is held on a node but no longer there. A node with a deficit takes no new work.
 	Deficit *Deficit `json:"deficit,omitempty"`
+
+	// Drain The drain that is emptying it.
+	Drain *string `json:"drain,omitempty"`
 
 	// Free Amounts by resource name, in base units (cores, MiB, devices), exact to three decimals.
 	Free Amounts `json:"free"`
@@ -887,9 +1193,12 @@ type Pod struct {
 	ExecutorID *string `json:"executor_id,omitempty"`
 	Hostname   string  `json:"hostname"`
 	Index      int     `json:"index"`
-	Name       string  `json:"name"`
-	Node       string  `json:"node"`
-	Region     *string `json:"region,omitempty"`
+
+	// MovingTo The node on which a drain holds room for it. Place it with `replace` to move it there.
+	MovingTo *string `json:"moving_to,omitempty"`
+	Name     string  `json:"name"`
+	Node     string  `json:"node"`
+	Region   *string `json:"region,omitempty"`
 
 	// Reservations A list leaves them out.
 	Reservations *[]Reservation `json:"reservations,omitempty"`
@@ -1077,6 +1386,30 @@ type Reason struct {
 
 	// Nodes How many nodes or offers it rules out.
 	Nodes    int     `json:"nodes"`
+	Resource *string `json:"resource,omitempty"`
+}
+
+// Remedy One change, with the fields that its kind needs.
+type Remedy struct {
+	// Amount The new size or maximum.
+	Amount *float64 `json:"amount,omitempty"`
+	Count  *int     `json:"count,omitempty"`
+
+	// Index Of the constraint, affinity or port in the request.
+	Index *int `json:"index,omitempty"`
+
+	// Kind `reduce`, `shrink_gang`, `raise_priority`, `drop_constraint`, `drop_affinity`, `relax_locality`, `unpin`,
+	// `any_port`, `split_gang`, `use_partition`, `use_queue`, `raise_maximum`, `uncordon` or `release`.
+	Kind      string  `json:"kind"`
+	Message   string  `json:"message"`
+	Node      *string `json:"node,omitempty"`
+	Partition *string `json:"partition,omitempty"`
+
+	// Places How many of the waiting tasks it places.
+	Places   int     `json:"places"`
+	Priority *int32  `json:"priority,omitempty"`
+	Queue    *string `json:"queue,omitempty"`
+	Request  *string `json:"request,omitempty"`
 	Resource *string `json:"resource,omitempty"`
 }
 
@@ -1605,7 +1938,13 @@ type Task struct {
 	Ports         map[string]int `json:"ports"`
 	Priority      *int32         `json:"priority,omitempty"`
 	Queue         *string        `json:"queue,omitempty"`
-	Request       *string        `json:"request,omitempty"`
+
+	// ReplacedBy Its replacement, which a drain has reserved. Start that, then release this task.
+	ReplacedBy *string `json:"replaced_by,omitempty"`
+
+	// Replaces The task that a drain reserved this one to take the place of.
+	Replaces *string `json:"replaces,omitempty"`
+	Request  *string `json:"request,omitempty"`
 
 	// Resources Amounts by resource name, in base units (cores, MiB, devices), exact to three decimals.
 	Resources Amounts `json:"resources"`
@@ -1754,12 +2093,27 @@ type TokenList struct {
 // TokenScope Each scope includes those before it.
 type TokenScope string
 
+// Truncated A limit on the work was hit, so the answer is only a part or a bound.
+type Truncated = bool
+
 // UnplacedPod defines model for UnplacedPod.
 type UnplacedPod struct {
 	// Nearest The node that came closest, and what it lacks. Ports and mounts are counted in ports and disks.
 	Nearest *Nearest `json:"nearest,omitempty"`
 	Pod     string   `json:"pod"`
 	Reasons []Reason `json:"reasons"`
+
+	// Verdict `never_fits` means that the work would not fit even on empty nodes.
+	Verdict *Verdict `json:"verdict,omitempty"`
+}
+
+// UnplacedRequest A request that would go on waiting. The first 100 have reasons, found with one more node to spare.
+type UnplacedRequest struct {
+	// Nearest The node that came closest, and what it lacks. Ports and mounts are counted in ports and disks.
+	Nearest *Nearest `json:"nearest,omitempty"`
+	Pending int      `json:"pending"`
+	Reasons []Reason `json:"reasons"`
+	Request string   `json:"request"`
 
 	// Verdict `never_fits` means that the work would not fit even on empty nodes.
 	Verdict *Verdict `json:"verdict,omitempty"`
@@ -2152,6 +2506,9 @@ type YarnDryRun = bool
 // ConfigResponse Every part is optional. With none there are no minimums, no maximums and one queue.
 type ConfigResponse = Config
 
+// DrainResponse defines model for Drain.
+type DrainResponse = Drain
+
 // NodeResponse defines model for Node.
 type NodeResponse = Node
 
@@ -2176,8 +2533,32 @@ type YarnApplicationNow = YarnApplication
 // YarnImported defines model for YarnImported.
 type YarnImported = YarnImportReport
 
+// GetProfileParams defines parameters for GetProfile.
+type GetProfileParams struct {
+	// Seconds How long to record. A named profile then shows the change over that time.
+	Seconds *int `form:"seconds,omitempty" json:"seconds,omitempty"`
+
+	// Debug 1 or 2 gives a named profile as text.
+	Debug *int `form:"debug,omitempty" json:"debug,omitempty"`
+
+	// Gc 1 collects garbage before a heap profile.
+	Gc *int `form:"gc,omitempty" json:"gc,omitempty"`
+}
+
+// GetMetricsParams defines parameters for GetMetrics.
+type GetMetricsParams struct {
+	// Cluster Only this cluster's gauges, and not those of every cluster that the replica leads.
+	Cluster *string `form:"cluster,omitempty" json:"cluster,omitempty"`
+}
+
 // ReadyParams defines parameters for Ready.
 type ReadyParams struct {
+	// Cluster The cluster. The first call that changes one creates it.
+	Cluster *Cluster `form:"cluster,omitempty" json:"cluster,omitempty"`
+}
+
+// ReadyHeadParams defines parameters for ReadyHead.
+type ReadyHeadParams struct {
 	// Cluster The cluster. The first call that changes one creates it.
 	Cluster *Cluster `form:"cluster,omitempty" json:"cluster,omitempty"`
 }
@@ -2196,6 +2577,40 @@ type GetConfigParams struct {
 
 // PutConfigParams defines parameters for PutConfig.
 type PutConfigParams struct {
+	// Cluster The cluster. The first call that changes one creates it.
+	Cluster *Cluster `form:"cluster,omitempty" json:"cluster,omitempty"`
+}
+
+// ListDrainsParams defines parameters for ListDrains.
+type ListDrainsParams struct {
+	// Cluster The cluster. The first call that changes one creates it.
+	Cluster *Cluster `form:"cluster,omitempty" json:"cluster,omitempty"`
+
+	// Limit The most items on a page.
+	Limit *Limit `form:"limit,omitempty" json:"limit,omitempty"`
+
+	// After The `next` of the page before.
+	After *After      `form:"after,omitempty" json:"after,omitempty"`
+	State *DrainState `form:"state,omitempty" json:"state,omitempty"`
+}
+
+// StartDrainParams defines parameters for StartDrain.
+type StartDrainParams struct {
+	// Cluster The cluster. The first call that changes one creates it.
+	Cluster *Cluster `form:"cluster,omitempty" json:"cluster,omitempty"`
+}
+
+// CancelDrainParams defines parameters for CancelDrain.
+type CancelDrainParams struct {
+	// Cluster The cluster. The first call that changes one creates it.
+	Cluster *Cluster `form:"cluster,omitempty" json:"cluster,omitempty"`
+
+	// Uncordon Also uncordon its nodes. They stay cordoned otherwise.
+	Uncordon *bool `form:"uncordon,omitempty" json:"uncordon,omitempty"`
+}
+
+// GetDrainParams defines parameters for GetDrain.
+type GetDrainParams struct {
 	// Cluster The cluster. The first call that changes one creates it.
 	Cluster *Cluster `form:"cluster,omitempty" json:"cluster,omitempty"`
 }
@@ -2281,6 +2696,18 @@ type GetNodeParams struct {
 
 // PutNodeParams defines parameters for PutNode.
 type PutNodeParams struct {
+	// Cluster The cluster. The first call that changes one creates it.
+	Cluster *Cluster `form:"cluster,omitempty" json:"cluster,omitempty"`
+}
+
+// CordonNodeParams defines parameters for CordonNode.
+type CordonNodeParams struct {
+	// Cluster The cluster. The first call that changes one creates it.
+	Cluster *Cluster `form:"cluster,omitempty" json:"cluster,omitempty"`
+}
+
+// UncordonNodeParams defines parameters for UncordonNode.
+type UncordonNodeParams struct {
 	// Cluster The cluster. The first call that changes one creates it.
 	Cluster *Cluster `form:"cluster,omitempty" json:"cluster,omitempty"`
 }
@@ -2372,6 +2799,12 @@ type AmendRequestParams struct {
 
 // ConfirmHoldParams defines parameters for ConfirmHold.
 type ConfirmHoldParams struct {
+	// Cluster The cluster. The first call that changes one creates it.
+	Cluster *Cluster `form:"cluster,omitempty" json:"cluster,omitempty"`
+}
+
+// ExplainRequestParams defines parameters for ExplainRequest.
+type ExplainRequestParams struct {
 	// Cluster The cluster. The first call that changes one creates it.
 	Cluster *Cluster `form:"cluster,omitempty" json:"cluster,omitempty"`
 }
@@ -2964,6 +3397,33 @@ type VolumeWipedParams struct {
 	Cluster *Cluster `form:"cluster,omitempty" json:"cluster,omitempty"`
 }
 
+// WhatIfDrainParams defines parameters for WhatIfDrain.
+type WhatIfDrainParams struct {
+	// Cluster The cluster. The first call that changes one creates it.
+	Cluster *Cluster `form:"cluster,omitempty" json:"cluster,omitempty"`
+}
+
+// WhatIfFitParams defines parameters for WhatIfFit.
+type WhatIfFitParams struct {
+	// Cluster The cluster. The first call that changes one creates it.
+	Cluster *Cluster `form:"cluster,omitempty" json:"cluster,omitempty"`
+
+	// Limit Stop counting at this many tasks.
+	Limit *int `form:"limit,omitempty" json:"limit,omitempty"`
+}
+
+// WhatIfGrowthParams defines parameters for WhatIfGrowth.
+type WhatIfGrowthParams struct {
+	// Cluster The cluster. The first call that changes one creates it.
+	Cluster *Cluster `form:"cluster,omitempty" json:"cluster,omitempty"`
+}
+
+// WhatIfLossParams defines parameters for WhatIfLoss.
+type WhatIfLossParams struct {
+	// Cluster The cluster. The first call that changes one creates it.
+	Cluster *Cluster `form:"cluster,omitempty" json:"cluster,omitempty"`
+}
+
 // SubmitYarnApplicationParams defines parameters for SubmitYarnApplication.
 type SubmitYarnApplicationParams struct {
 	// Cluster The cluster. The first call that changes one creates it.
@@ -3057,6 +3517,9 @@ type ImportYarnResourceTypesParams struct {
 // PutConfigJSONRequestBody defines body for PutConfig for application/json ContentType.
 type PutConfigJSONRequestBody = Config
 
+// StartDrainJSONRequestBody defines body for StartDrain for application/json ContentType.
+type StartDrainJSONRequestBody = DrainSpec
+
 // ImportZooKeeperJSONRequestBody defines body for ImportZooKeeper for application/json ContentType.
 type ImportZooKeeperJSONRequestBody = ZooKeeperTree
 
@@ -3146,6 +3609,18 @@ type ValidateTaskInfosJSONRequestBody = TaskInfoBatch
 
 // CreateTokenJSONRequestBody defines body for CreateToken for application/json ContentType.
 type CreateTokenJSONRequestBody = TokenAsk
+
+// WhatIfDrainJSONRequestBody defines body for WhatIfDrain for application/json ContentType.
+type WhatIfDrainJSONRequestBody = DrainSpec
+
+// WhatIfFitJSONRequestBody defines body for WhatIfFit for application/json ContentType.
+type WhatIfFitJSONRequestBody = RequestSpec
+
+// WhatIfGrowthJSONRequestBody defines body for WhatIfGrowth for application/json ContentType.
+type WhatIfGrowthJSONRequestBody = NodeSpec
+
+// WhatIfLossJSONRequestBody defines body for WhatIfLoss for application/json ContentType.
+type WhatIfLossJSONRequestBody = LossSpec
 
 // SubmitYarnApplicationJSONRequestBody defines body for SubmitYarnApplication for application/json ContentType.
 type SubmitYarnApplicationJSONRequestBody = YarnSubmission
@@ -3386,6 +3861,39 @@ func WithRequestEditorFn(fn RequestEditorFn) ClientOption {
 // The interface specification for the client above.
 type ClientInterface interface {
 
+	// ListProfiles List the profiles of the Go runtime
+	//
+	// Needs the scope admin, without a limit to clusters or services.
+	//
+	// Corresponds with GET /debug/pprof/ (the `ListProfiles` operationId).
+	ListProfiles(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// GetProfile Get a profile of the Go runtime
+	//
+	// Needs the scope admin, without a limit to clusters or services.
+	//
+	// Corresponds with GET /debug/pprof/{profile} (the `GetProfile` operationId).
+	GetProfile(ctx context.Context, profile string, params *GetProfileParams, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// Alive Tell whether the process answers
+	//
+	// It does not look at the store.
+	//
+	// Corresponds with GET /healthz (the `Alive` operationId).
+	Alive(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// AliveHead Tell whether the process answers, without a body
+	//
+	// Corresponds with HEAD /healthz (the `AliveHead` operationId).
+	AliveHead(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// GetMetrics Get Prometheus metrics
+	//
+	// Needs the scope read. A token that is limited to clusters gets only their gauges.
+	//
+	// Corresponds with GET /metrics (the `GetMetrics` operationId).
+	GetMetrics(ctx context.Context, params *GetMetricsParams, reqEditors ...RequestEditorFn) (*http.Response, error)
+
 	// GetOpenAPI Get this document
 	//
 	// Corresponds with GET /openapi.yaml (the `GetOpenAPI` operationId).
@@ -3395,6 +3903,11 @@ type ClientInterface interface {
 	//
 	// Corresponds with GET /readyz (the `Ready` operationId).
 	Ready(ctx context.Context, params *ReadyParams, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// ReadyHead Tell whether calls can be served, without a body
+	//
+	// Corresponds with HEAD /readyz (the `ReadyHead` operationId).
+	ReadyHead(ctx context.Context, params *ReadyHeadParams, reqEditors ...RequestEditorFn) (*http.Response, error)
 
 	// CheckCluster Compare the live ledger with SQL, and its totals with its records
 	//
@@ -3423,6 +3936,41 @@ type ClientInterface interface {
 	//
 	// Corresponds with PUT /v1/config (the `PutConfig` operationId).
 	PutConfig(ctx context.Context, params *PutConfigParams, body PutConfigJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// ListDrains List drains by id
+	//
+	// Corresponds with GET /v1/drains (the `ListDrains` operationId).
+	ListDrains(ctx context.Context, params *ListDrainsParams, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// StartDrainWithBody Cordon nodes and move their work away
+	//
+	// A repeat of the call answers with the drain as it stands. A node that another drain is emptying is 409 `node_draining`.
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with POST /v1/drains (the `StartDrain` operationId).
+	StartDrainWithBody(ctx context.Context, params *StartDrainParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// StartDrain Cordon nodes and move their work away
+	//
+	// A repeat of the call answers with the drain as it stands. A node that another drain is emptying is 409 `node_draining`.
+	//
+	// Takes a body of the `application/json` content type.
+	//
+	// Corresponds with POST /v1/drains (the `StartDrain` operationId).
+	StartDrain(ctx context.Context, params *StartDrainParams, body StartDrainJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// CancelDrain Stop a drain
+	//
+	// No further move starts. A task that has a replacement keeps it, until either of the two is released.
+	//
+	// Corresponds with DELETE /v1/drains/{id} (the `CancelDrain` operationId).
+	CancelDrain(ctx context.Context, id ID, params *CancelDrainParams, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// GetDrain Get a drain, with all that is still on its nodes
+	//
+	// Corresponds with GET /v1/drains/{id} (the `GetDrain` operationId).
+	GetDrain(ctx context.Context, id ID, params *GetDrainParams, reqEditors ...RequestEditorFn) (*http.Response, error)
 
 	// WatchEvents Watch changes in commit order
 	//
@@ -3514,6 +4062,20 @@ type ClientInterface interface {
 	// Corresponds with PUT /v1/nodes/{id} (the `PutNode` operationId).
 	PutNode(ctx context.Context, id ID, params *PutNodeParams, body PutNodeJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
 
+	// CordonNode Keep new work off a node
+	//
+	// The cordon outlasts a description of the node that gives no `state`. A node that is down stays down.
+	//
+	// Corresponds with POST /v1/nodes/{id}/cordon (the `CordonNode` operationId).
+	CordonNode(ctx context.Context, id ID, params *CordonNodeParams, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// UncordonNode Let a node take work again
+	//
+	// Answers 409 `node_draining` while a drain is emptying it. A node that is down stays down.
+	//
+	// Corresponds with POST /v1/nodes/{id}/uncordon (the `UncordonNode` operationId).
+	UncordonNode(ctx context.Context, id ID, params *UncordonNodeParams, reqEditors ...RequestEditorFn) (*http.Response, error)
+
 	// WriteOffNode Remove a dead node with all that it holds
 	//
 	// Answers 409 `node_not_down` unless its state is `down`.
@@ -3598,6 +4160,11 @@ type ClientInterface interface {
 	//
 	// Corresponds with POST /v1/requests/{id}/confirm (the `ConfirmHold` operationId).
 	ConfirmHold(ctx context.Context, id ID, params *ConfirmHoldParams, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// ExplainRequest Say why a request waits, and which single changes would place it
+	//
+	// Corresponds with GET /v1/requests/{id}/explanation (the `ExplainRequest` operationId).
+	ExplainRequest(ctx context.Context, id ID, params *ExplainRequestParams, reqEditors ...RequestEditorFn) (*http.Response, error)
 
 	// RenewHoldWithBody Give a hold a new time to live
 	//
@@ -4198,6 +4765,78 @@ type ClientInterface interface {
 	// Corresponds with POST /v1/volumes/{id}/wiped (the `VolumeWiped` operationId).
 	VolumeWiped(ctx context.Context, id ID, params *VolumeWipedParams, reqEditors ...RequestEditorFn) (*http.Response, error)
 
+	// WhatIfDrainWithBody Play a drain through to its end
+	//
+	// Runs the drain as if each old task were released as soon as it had a replacement.
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with POST /v1/what-if/drain (the `WhatIfDrain` operationId).
+	WhatIfDrainWithBody(ctx context.Context, params *WhatIfDrainParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// WhatIfDrain Play a drain through to its end
+	//
+	// Runs the drain as if each old task were released as soon as it had a replacement.
+	//
+	// Takes a body of the `application/json` content type.
+	//
+	// Corresponds with POST /v1/what-if/drain (the `WhatIfDrain` operationId).
+	WhatIfDrain(ctx context.Context, params *WhatIfDrainParams, body WhatIfDrainJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// WhatIfFitWithBody Count how many more of a shape fit
+	//
+	// Counts the tasks of one request, whatever its `count`. For a gang it counts whole gangs.
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with POST /v1/what-if/fit (the `WhatIfFit` operationId).
+	WhatIfFitWithBody(ctx context.Context, params *WhatIfFitParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// WhatIfFit Count how many more of a shape fit
+	//
+	// Counts the tasks of one request, whatever its `count`. For a gang it counts whole gangs.
+	//
+	// Takes a body of the `application/json` content type.
+	//
+	// Corresponds with POST /v1/what-if/fit (the `WhatIfFit` operationId).
+	WhatIfFit(ctx context.Context, params *WhatIfFitParams, body WhatIfFitJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// WhatIfGrowthWithBody Count the nodes of one kind that would clear the queue
+	//
+	// The body describes one node. The copies are named after its `id`, which is `new` unless given.
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with POST /v1/what-if/growth (the `WhatIfGrowth` operationId).
+	WhatIfGrowthWithBody(ctx context.Context, params *WhatIfGrowthParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// WhatIfGrowth Count the nodes of one kind that would clear the queue
+	//
+	// The body describes one node. The copies are named after its `id`, which is `new` unless given.
+	//
+	// Takes a body of the `application/json` content type.
+	//
+	// Corresponds with POST /v1/what-if/growth (the `WhatIfGrowth` operationId).
+	WhatIfGrowth(ctx context.Context, params *WhatIfGrowthParams, body WhatIfGrowthJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// WhatIfLossWithBody See whether the work on some nodes would fit on the rest
+	//
+	// With no body, or one that selects nothing, each zone is lost in turn.
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with POST /v1/what-if/loss (the `WhatIfLoss` operationId).
+	WhatIfLossWithBody(ctx context.Context, params *WhatIfLossParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// WhatIfLoss See whether the work on some nodes would fit on the rest
+	//
+	// With no body, or one that selects nothing, each zone is lost in turn.
+	//
+	// Takes a body of the `application/json` content type.
+	//
+	// Corresponds with POST /v1/what-if/loss (the `WhatIfLoss` operationId).
+	WhatIfLoss(ctx context.Context, params *WhatIfLossParams, body WhatIfLossJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
 	// SubmitYarnApplicationWithBody Create an application
 	//
 	// The same id and body again is 200 and creates nothing; another body is 409.
@@ -4326,6 +4965,89 @@ type ClientInterface interface {
 	ImportYarnResourceTypesWithBody(ctx context.Context, params *ImportYarnResourceTypesParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
 }
 
+// ListProfiles List the profiles of the Go runtime
+//
+// Needs the scope admin, without a limit to clusters or services.
+//
+// Corresponds with GET /debug/pprof/ (the `ListProfiles` operationId).
+func (c *Client) ListProfiles(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewListProfilesRequest(c.Server)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// GetProfile Get a profile of the Go runtime
+//
+// Needs the scope admin, without a limit to clusters or services.
+//
+// Corresponds with GET /debug/pprof/{profile} (the `GetProfile` operationId).
+func (c *Client) GetProfile(ctx context.Context, profile string, params *GetProfileParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewGetProfileRequest(c.Server, profile, params)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// Alive Tell whether the process answers
+//
+// It does not look at the store.
+//
+// Corresponds with GET /healthz (the `Alive` operationId).
+func (c *Client) Alive(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewAliveRequest(c.Server)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// AliveHead Tell whether the process answers, without a body
+//
+// Corresponds with HEAD /healthz (the `AliveHead` operationId).
+func (c *Client) AliveHead(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewAliveHeadRequest(c.Server)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// GetMetrics Get Prometheus metrics
+//
+// Needs the scope read. A token that is limited to clusters gets only their gauges.
+//
+// Corresponds with GET /metrics (the `GetMetrics` operationId).
+func (c *Client) GetMetrics(ctx context.Context, params *GetMetricsParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewGetMetricsRequest(c.Server, params)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
 // GetOpenAPI Get this document
 //
 // Corresponds with GET /openapi.yaml (the `GetOpenAPI` operationId).
@@ -4346,6 +5068,21 @@ func (c *Client) GetOpenAPI(ctx context.Context, reqEditors ...RequestEditorFn) 
 // Corresponds with GET /readyz (the `Ready` operationId).
 func (c *Client) Ready(ctx context.Context, params *ReadyParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewReadyRequest(c.Server, params)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// ReadyHead Tell whether calls can be served, without a body
+//
+// Corresponds with HEAD /readyz (the `ReadyHead` operationId).
+func (c *Client) ReadyHead(ctx context.Context, params *ReadyHeadParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewReadyHeadRequest(c.Server, params)
 	if err != nil {
 		return nil, err
 	}
@@ -4414,6 +5151,91 @@ func (c *Client) PutConfigWithBody(ctx context.Context, params *PutConfigParams,
 // Corresponds with PUT /v1/config (the `PutConfig` operationId).
 func (c *Client) PutConfig(ctx context.Context, params *PutConfigParams, body PutConfigJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewPutConfigRequest(c.Server, params, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// ListDrains List drains by id
+//
+// Corresponds with GET /v1/drains (the `ListDrains` operationId).
+func (c *Client) ListDrains(ctx context.Context, params *ListDrainsParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewListDrainsRequest(c.Server, params)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// StartDrainWithBody Cordon nodes and move their work away
+//
+// A repeat of the call answers with the drain as it stands. A node that another drain is emptying is 409 `node_draining`.
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with POST /v1/drains (the `StartDrain` operationId).
+func (c *Client) StartDrainWithBody(ctx context.Context, params *StartDrainParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewStartDrainRequestWithBody(c.Server, params, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// StartDrain Cordon nodes and move their work away
+//
+// A repeat of the call answers with the drain as it stands. A node that another drain is emptying is 409 `node_draining`.
+//
+// Takes a body of the `application/json` content type.
+//
+// Corresponds with POST /v1/drains (the `StartDrain` operationId).
+func (c *Client) StartDrain(ctx context.Context, params *StartDrainParams, body StartDrainJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewStartDrainRequest(c.Server, params, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// CancelDrain Stop a drain
+//
+// No further move starts. A task that has a replacement keeps it, until either of the two is released.
+//
+// Corresponds with DELETE /v1/drains/{id} (the `CancelDrain` operationId).
+func (c *Client) CancelDrain(ctx context.Context, id ID, params *CancelDrainParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewCancelDrainRequest(c.Server, id, params)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// GetDrain Get a drain, with all that is still on its nodes
+//
+// Corresponds with GET /v1/drains/{id} (the `GetDrain` operationId).
+func (c *Client) GetDrain(ctx context.Context, id ID, params *GetDrainParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewGetDrainRequest(c.Server, id, params)
 	if err != nil {
 		return nil, err
 	}
@@ -4634,6 +5456,40 @@ func (c *Client) PutNode(ctx context.Context, id ID, params *PutNodeParams, body
 	return c.Client.Do(req)
 }
 
+// CordonNode Keep new work off a node
+//
+// The cordon outlasts a description of the node that gives no `state`. A node that is down stays down.
+//
+// Corresponds with POST /v1/nodes/{id}/cordon (the `CordonNode` operationId).
+func (c *Client) CordonNode(ctx context.Context, id ID, params *CordonNodeParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewCordonNodeRequest(c.Server, id, params)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// UncordonNode Let a node take work again
+//
+// Answers 409 `node_draining` while a drain is emptying it. A node that is down stays down.
+//
+// Corresponds with POST /v1/nodes/{id}/uncordon (the `UncordonNode` operationId).
+func (c *Client) UncordonNode(ctx context.Context, id ID, params *UncordonNodeParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewUncordonNodeRequest(c.Server, id, params)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
 // WriteOffNode Remove a dead node with all that it holds
 //
 // Answers 409 `node_not_down` unless its state is `down`.
@@ -4839,6 +5695,21 @@ func (c *Client) AmendRequest(ctx context.Context, id ID, params *AmendRequestPa
 // Corresponds with POST /v1/requests/{id}/confirm (the `ConfirmHold` operationId).
 func (c *Client) ConfirmHold(ctx context.Context, id ID, params *ConfirmHoldParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewConfirmHoldRequest(c.Server, id, params)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// ExplainRequest Say why a request waits, and which single changes would place it
+//
+// Corresponds with GET /v1/requests/{id}/explanation (the `ExplainRequest` operationId).
+func (c *Client) ExplainRequest(ctx context.Context, id ID, params *ExplainRequestParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewExplainRequestRequest(c.Server, id, params)
 	if err != nil {
 		return nil, err
 	}
@@ -6358,6 +7229,158 @@ func (c *Client) VolumeWiped(ctx context.Context, id ID, params *VolumeWipedPara
 	return c.Client.Do(req)
 }
 
+// WhatIfDrainWithBody Play a drain through to its end
+//
+// Runs the drain as if each old task were released as soon as it had a replacement.
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with POST /v1/what-if/drain (the `WhatIfDrain` operationId).
+func (c *Client) WhatIfDrainWithBody(ctx context.Context, params *WhatIfDrainParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewWhatIfDrainRequestWithBody(c.Server, params, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// WhatIfDrain Play a drain through to its end
+//
+// Runs the drain as if each old task were released as soon as it had a replacement.
+//
+// Takes a body of the `application/json` content type.
+//
+// Corresponds with POST /v1/what-if/drain (the `WhatIfDrain` operationId).
+func (c *Client) WhatIfDrain(ctx context.Context, params *WhatIfDrainParams, body WhatIfDrainJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewWhatIfDrainRequest(c.Server, params, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// WhatIfFitWithBody Count how many more of a shape fit
+//
+// Counts the tasks of one request, whatever its `count`. For a gang it counts whole gangs.
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with POST /v1/what-if/fit (the `WhatIfFit` operationId).
+func (c *Client) WhatIfFitWithBody(ctx context.Context, params *WhatIfFitParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewWhatIfFitRequestWithBody(c.Server, params, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// WhatIfFit Count how many more of a shape fit
+//
+// Counts the tasks of one request, whatever its `count`. For a gang it counts whole gangs.
+//
+// Takes a body of the `application/json` content type.
+//
+// Corresponds with POST /v1/what-if/fit (the `WhatIfFit` operationId).
+func (c *Client) WhatIfFit(ctx context.Context, params *WhatIfFitParams, body WhatIfFitJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewWhatIfFitRequest(c.Server, params, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// WhatIfGrowthWithBody Count the nodes of one kind that would clear the queue
+//
+// The body describes one node. The copies are named after its `id`, which is `new` unless given.
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with POST /v1/what-if/growth (the `WhatIfGrowth` operationId).
+func (c *Client) WhatIfGrowthWithBody(ctx context.Context, params *WhatIfGrowthParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewWhatIfGrowthRequestWithBody(c.Server, params, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// WhatIfGrowth Count the nodes of one kind that would clear the queue
+//
+// The body describes one node. The copies are named after its `id`, which is `new` unless given.
+//
+// Takes a body of the `application/json` content type.
+//
+// Corresponds with POST /v1/what-if/growth (the `WhatIfGrowth` operationId).
+func (c *Client) WhatIfGrowth(ctx context.Context, params *WhatIfGrowthParams, body WhatIfGrowthJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewWhatIfGrowthRequest(c.Server, params, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// WhatIfLossWithBody See whether the work on some nodes would fit on the rest
+//
+// With no body, or one that selects nothing, each zone is lost in turn.
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with POST /v1/what-if/loss (the `WhatIfLoss` operationId).
+func (c *Client) WhatIfLossWithBody(ctx context.Context, params *WhatIfLossParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewWhatIfLossRequestWithBody(c.Server, params, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// WhatIfLoss See whether the work on some nodes would fit on the rest
+//
+// With no body, or one that selects nothing, each zone is lost in turn.
+//
+// Takes a body of the `application/json` content type.
+//
+// Corresponds with POST /v1/what-if/loss (the `WhatIfLoss` operationId).
+func (c *Client) WhatIfLoss(ctx context.Context, params *WhatIfLossParams, body WhatIfLossJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewWhatIfLossRequest(c.Server, params, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
 // SubmitYarnApplicationWithBody Create an application
 //
 // The same id and body again is 200 and creates nothing; another body is 409.
@@ -6635,6 +7658,226 @@ func (c *Client) ImportYarnResourceTypesWithBody(ctx context.Context, params *Im
 	return c.Client.Do(req)
 }
 
+// NewListProfilesRequest constructs an http.Request for the ListProfiles method
+func NewListProfilesRequest(server string) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/debug/pprof/"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewGetProfileRequest constructs an http.Request for the GetProfile method
+func NewGetProfileRequest(server string, profile string, params *GetProfileParams) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "profile", profile, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/debug/pprof/" + pathParam0
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	if params != nil {
+		// queryValues collects non-styled parameters (passthrough, JSON)
+		// that are safe to round-trip through url.Values.Encode().
+		queryValues := queryURL.Query()
+		// rawQueryFragments collects pre-encoded query fragments from
+		// styled parameters, preserving literal commas as delimiters
+		// per the OpenAPI spec (e.g. "color=blue,black,brown").
+		var rawQueryFragments []string
+
+		if params.Seconds != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "seconds", *params.Seconds, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.Debug != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "debug", *params.Debug, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.Gc != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "gc", *params.Gc, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if encoded := queryValues.Encode(); encoded != "" {
+			rawQueryFragments = append(rawQueryFragments, encoded)
+		}
+		queryURL.RawQuery = strings.Join(rawQueryFragments, "&")
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewAliveRequest constructs an http.Request for the Alive method
+func NewAliveRequest(server string) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/healthz"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewAliveHeadRequest constructs an http.Request for the AliveHead method
+func NewAliveHeadRequest(server string) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/healthz"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodHead, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewGetMetricsRequest constructs an http.Request for the GetMetrics method
+func NewGetMetricsRequest(server string, params *GetMetricsParams) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/metrics"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	if params != nil {
+		// queryValues collects non-styled parameters (passthrough, JSON)
+		// that are safe to round-trip through url.Values.Encode().
+		queryValues := queryURL.Query()
+		// rawQueryFragments collects pre-encoded query fragments from
+		// styled parameters, preserving literal commas as delimiters
+		// per the OpenAPI spec (e.g. "color=blue,black,brown").
+		var rawQueryFragments []string
+
+		if params.Cluster != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "cluster", *params.Cluster, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if encoded := queryValues.Encode(); encoded != "" {
+			rawQueryFragments = append(rawQueryFragments, encoded)
+		}
+		queryURL.RawQuery = strings.Join(rawQueryFragments, "&")
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
 // NewGetOpenAPIRequest constructs an http.Request for the GetOpenAPI method
 func NewGetOpenAPIRequest(server string) (*http.Request, error) {
 	var err error
@@ -6709,6 +7952,60 @@ func NewReadyRequest(server string, params *ReadyParams) (*http.Request, error) 
 	}
 
 	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewReadyHeadRequest constructs an http.Request for the ReadyHead method
+func NewReadyHeadRequest(server string, params *ReadyHeadParams) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/readyz"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	if params != nil {
+		// queryValues collects non-styled parameters (passthrough, JSON)
+		// that are safe to round-trip through url.Values.Encode().
+		queryValues := queryURL.Query()
+		// rawQueryFragments collects pre-encoded query fragments from
+		// styled parameters, preserving literal commas as delimiters
+		// per the OpenAPI spec (e.g. "color=blue,black,brown").
+		var rawQueryFragments []string
+
+		if params.Cluster != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "cluster", *params.Cluster, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if encoded := queryValues.Encode(); encoded != "" {
+			rawQueryFragments = append(rawQueryFragments, encoded)
+		}
+		queryURL.RawQuery = strings.Join(rawQueryFragments, "&")
+	}
+
+	req, err := http.NewRequest(http.MethodHead, queryURL.String(), nil)
 	if err != nil {
 		return nil, err
 	}
@@ -6887,6 +8184,297 @@ func NewPutConfigRequestWithBody(server string, params *PutConfigParams, content
 	}
 
 	req.Header.Add("Content-Type", contentType)
+
+	return req, nil
+}
+
+// NewListDrainsRequest constructs an http.Request for the ListDrains method
+func NewListDrainsRequest(server string, params *ListDrainsParams) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/drains"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	if params != nil {
+		// queryValues collects non-styled parameters (passthrough, JSON)
+		// that are safe to round-trip through url.Values.Encode().
+		queryValues := queryURL.Query()
+		// rawQueryFragments collects pre-encoded query fragments from
+		// styled parameters, preserving literal commas as delimiters
+		// per the OpenAPI spec (e.g. "color=blue,black,brown").
+		var rawQueryFragments []string
+
+		if params.Cluster != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "cluster", *params.Cluster, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.Limit != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "limit", *params.Limit, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.After != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "after", *params.After, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.State != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "state", *params.State, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if encoded := queryValues.Encode(); encoded != "" {
+			rawQueryFragments = append(rawQueryFragments, encoded)
+		}
+		queryURL.RawQuery = strings.Join(rawQueryFragments, "&")
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewStartDrainRequest calls the generic StartDrain builder with application/json body
+func NewStartDrainRequest(server string, params *StartDrainParams, body StartDrainJSONRequestBody) (*http.Request, error) {
+	var bodyReader io.Reader
+	buf, err := runtime.JSONMarshal(body)
+	if err != nil {
+		return nil, err
+	}
+	bodyReader = bytes.NewReader(buf)
+	return NewStartDrainRequestWithBody(server, params, "application/json", bodyReader)
+}
+
+// NewStartDrainRequestWithBody constructs an http.Request for the StartDrain method, with any body, and a specified content type
+func NewStartDrainRequestWithBody(server string, params *StartDrainParams, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/drains"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	if params != nil {
+		// queryValues collects non-styled parameters (passthrough, JSON)
+		// that are safe to round-trip through url.Values.Encode().
+		queryValues := queryURL.Query()
+		// rawQueryFragments collects pre-encoded query fragments from
+		// styled parameters, preserving literal commas as delimiters
+		// per the OpenAPI spec (e.g. "color=blue,black,brown").
+		var rawQueryFragments []string
+
+		if params.Cluster != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "cluster", *params.Cluster, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if encoded := queryValues.Encode(); encoded != "" {
+			rawQueryFragments = append(rawQueryFragments, encoded)
+		}
+		queryURL.RawQuery = strings.Join(rawQueryFragments, "&")
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
+
+	return req, nil
+}
+
+// NewCancelDrainRequest constructs an http.Request for the CancelDrain method
+func NewCancelDrainRequest(server string, id ID, params *CancelDrainParams) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/drains/" + pathParam0
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	if params != nil {
+		// queryValues collects non-styled parameters (passthrough, JSON)
+		// that are safe to round-trip through url.Values.Encode().
+		queryValues := queryURL.Query()
+		// rawQueryFragments collects pre-encoded query fragments from
+		// styled parameters, preserving literal commas as delimiters
+		// per the OpenAPI spec (e.g. "color=blue,black,brown").
+		var rawQueryFragments []string
+
+		if params.Cluster != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "cluster", *params.Cluster, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.Uncordon != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "uncordon", *params.Uncordon, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "boolean", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if encoded := queryValues.Encode(); encoded != "" {
+			rawQueryFragments = append(rawQueryFragments, encoded)
+		}
+		queryURL.RawQuery = strings.Join(rawQueryFragments, "&")
+	}
+
+	req, err := http.NewRequest(http.MethodDelete, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewGetDrainRequest constructs an http.Request for the GetDrain method
+func NewGetDrainRequest(server string, id ID, params *GetDrainParams) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/drains/" + pathParam0
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	if params != nil {
+		// queryValues collects non-styled parameters (passthrough, JSON)
+		// that are safe to round-trip through url.Values.Encode().
+		queryValues := queryURL.Query()
+		// rawQueryFragments collects pre-encoded query fragments from
+		// styled parameters, preserving literal commas as delimiters
+		// per the OpenAPI spec (e.g. "color=blue,black,brown").
+		var rawQueryFragments []string
+
+		if params.Cluster != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "cluster", *params.Cluster, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if encoded := queryValues.Encode(); encoded != "" {
+			rawQueryFragments = append(rawQueryFragments, encoded)
+		}
+		queryURL.RawQuery = strings.Join(rawQueryFragments, "&")
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
 
 	return req, nil
 }
@@ -7570,6 +9158,128 @@ func NewPutNodeRequestWithBody(server string, id ID, params *PutNodeParams, cont
 	}
 
 	req.Header.Add("Content-Type", contentType)
+
+	return req, nil
+}
+
+// NewCordonNodeRequest constructs an http.Request for the CordonNode method
+func NewCordonNodeRequest(server string, id ID, params *CordonNodeParams) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/nodes/" + pathParam0 + "/cordon"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	if params != nil {
+		// queryValues collects non-styled parameters (passthrough, JSON)
+		// that are safe to round-trip through url.Values.Encode().
+		queryValues := queryURL.Query()
+		// rawQueryFragments collects pre-encoded query fragments from
+		// styled parameters, preserving literal commas as delimiters
+		// per the OpenAPI spec (e.g. "color=blue,black,brown").
+		var rawQueryFragments []string
+
+		if params.Cluster != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "cluster", *params.Cluster, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if encoded := queryValues.Encode(); encoded != "" {
+			rawQueryFragments = append(rawQueryFragments, encoded)
+		}
+		queryURL.RawQuery = strings.Join(rawQueryFragments, "&")
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewUncordonNodeRequest constructs an http.Request for the UncordonNode method
+func NewUncordonNodeRequest(server string, id ID, params *UncordonNodeParams) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/nodes/" + pathParam0 + "/uncordon"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	if params != nil {
+		// queryValues collects non-styled parameters (passthrough, JSON)
+		// that are safe to round-trip through url.Values.Encode().
+		queryValues := queryURL.Query()
+		// rawQueryFragments collects pre-encoded query fragments from
+		// styled parameters, preserving literal commas as delimiters
+		// per the OpenAPI spec (e.g. "color=blue,black,brown").
+		var rawQueryFragments []string
+
+		if params.Cluster != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "cluster", *params.Cluster, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if encoded := queryValues.Encode(); encoded != "" {
+			rawQueryFragments = append(rawQueryFragments, encoded)
+		}
+		queryURL.RawQuery = strings.Join(rawQueryFragments, "&")
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
 
 	return req, nil
 }
@@ -8313,6 +10023,67 @@ func NewConfirmHoldRequest(server string, id ID, params *ConfirmHoldParams) (*ht
 	}
 
 	req, err := http.NewRequest(http.MethodPost, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewExplainRequestRequest constructs an http.Request for the ExplainRequest method
+func NewExplainRequestRequest(server string, id ID, params *ExplainRequestParams) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/requests/" + pathParam0 + "/explanation"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	if params != nil {
+		// queryValues collects non-styled parameters (passthrough, JSON)
+		// that are safe to round-trip through url.Values.Encode().
+		queryValues := queryURL.Query()
+		// rawQueryFragments collects pre-encoded query fragments from
+		// styled parameters, preserving literal commas as delimiters
+		// per the OpenAPI spec (e.g. "color=blue,black,brown").
+		var rawQueryFragments []string
+
+		if params.Cluster != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "cluster", *params.Cluster, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if encoded := queryValues.Encode(); encoded != "" {
+			rawQueryFragments = append(rawQueryFragments, encoded)
+		}
+		queryURL.RawQuery = strings.Join(rawQueryFragments, "&")
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
 	if err != nil {
 		return nil, err
 	}
@@ -13587,6 +15358,286 @@ func NewVolumeWipedRequest(server string, id ID, params *VolumeWipedParams) (*ht
 	return req, nil
 }
 
+// NewWhatIfDrainRequest calls the generic WhatIfDrain builder with application/json body
+func NewWhatIfDrainRequest(server string, params *WhatIfDrainParams, body WhatIfDrainJSONRequestBody) (*http.Request, error) {
+	var bodyReader io.Reader
+	buf, err := runtime.JSONMarshal(body)
+	if err != nil {
+		return nil, err
+	}
+	bodyReader = bytes.NewReader(buf)
+	return NewWhatIfDrainRequestWithBody(server, params, "application/json", bodyReader)
+}
+
+// NewWhatIfDrainRequestWithBody constructs an http.Request for the WhatIfDrain method, with any body, and a specified content type
+func NewWhatIfDrainRequestWithBody(server string, params *WhatIfDrainParams, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/what-if/drain"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	if params != nil {
+		// queryValues collects non-styled parameters (passthrough, JSON)
+		// that are safe to round-trip through url.Values.Encode().
+		queryValues := queryURL.Query()
+		// rawQueryFragments collects pre-encoded query fragments from
+		// styled parameters, preserving literal commas as delimiters
+		// per the OpenAPI spec (e.g. "color=blue,black,brown").
+		var rawQueryFragments []string
+
+		if params.Cluster != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "cluster", *params.Cluster, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if encoded := queryValues.Encode(); encoded != "" {
+			rawQueryFragments = append(rawQueryFragments, encoded)
+		}
+		queryURL.RawQuery = strings.Join(rawQueryFragments, "&")
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
+
+	return req, nil
+}
+
+// NewWhatIfFitRequest calls the generic WhatIfFit builder with application/json body
+func NewWhatIfFitRequest(server string, params *WhatIfFitParams, body WhatIfFitJSONRequestBody) (*http.Request, error) {
+	var bodyReader io.Reader
+	buf, err := runtime.JSONMarshal(body)
+	if err != nil {
+		return nil, err
+	}
+	bodyReader = bytes.NewReader(buf)
+	return NewWhatIfFitRequestWithBody(server, params, "application/json", bodyReader)
+}
+
+// NewWhatIfFitRequestWithBody constructs an http.Request for the WhatIfFit method, with any body, and a specified content type
+func NewWhatIfFitRequestWithBody(server string, params *WhatIfFitParams, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/what-if/fit"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	if params != nil {
+		// queryValues collects non-styled parameters (passthrough, JSON)
+		// that are safe to round-trip through url.Values.Encode().
+		queryValues := queryURL.Query()
+		// rawQueryFragments collects pre-encoded query fragments from
+		// styled parameters, preserving literal commas as delimiters
+		// per the OpenAPI spec (e.g. "color=blue,black,brown").
+		var rawQueryFragments []string
+
+		if params.Cluster != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "cluster", *params.Cluster, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.Limit != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "limit", *params.Limit, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if encoded := queryValues.Encode(); encoded != "" {
+			rawQueryFragments = append(rawQueryFragments, encoded)
+		}
+		queryURL.RawQuery = strings.Join(rawQueryFragments, "&")
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
+
+	return req, nil
+}
+
+// NewWhatIfGrowthRequest calls the generic WhatIfGrowth builder with application/json body
+func NewWhatIfGrowthRequest(server string, params *WhatIfGrowthParams, body WhatIfGrowthJSONRequestBody) (*http.Request, error) {
+	var bodyReader io.Reader
+	buf, err := runtime.JSONMarshal(body)
+	if err != nil {
+		return nil, err
+	}
+	bodyReader = bytes.NewReader(buf)
+	return NewWhatIfGrowthRequestWithBody(server, params, "application/json", bodyReader)
+}
+
+// NewWhatIfGrowthRequestWithBody constructs an http.Request for the WhatIfGrowth method, with any body, and a specified content type
+func NewWhatIfGrowthRequestWithBody(server string, params *WhatIfGrowthParams, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/what-if/growth"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	if params != nil {
+		// queryValues collects non-styled parameters (passthrough, JSON)
+		// that are safe to round-trip through url.Values.Encode().
+		queryValues := queryURL.Query()
+		// rawQueryFragments collects pre-encoded query fragments from
+		// styled parameters, preserving literal commas as delimiters
+		// per the OpenAPI spec (e.g. "color=blue,black,brown").
+		var rawQueryFragments []string
+
+		if params.Cluster != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "cluster", *params.Cluster, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if encoded := queryValues.Encode(); encoded != "" {
+			rawQueryFragments = append(rawQueryFragments, encoded)
+		}
+		queryURL.RawQuery = strings.Join(rawQueryFragments, "&")
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
+
+	return req, nil
+}
+
+// NewWhatIfLossRequest calls the generic WhatIfLoss builder with application/json body
+func NewWhatIfLossRequest(server string, params *WhatIfLossParams, body WhatIfLossJSONRequestBody) (*http.Request, error) {
+	var bodyReader io.Reader
+	buf, err := runtime.JSONMarshal(body)
+	if err != nil {
+		return nil, err
+	}
+	bodyReader = bytes.NewReader(buf)
+	return NewWhatIfLossRequestWithBody(server, params, "application/json", bodyReader)
+}
+
+// NewWhatIfLossRequestWithBody constructs an http.Request for the WhatIfLoss method, with any body, and a specified content type
+func NewWhatIfLossRequestWithBody(server string, params *WhatIfLossParams, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/what-if/loss"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	if params != nil {
+		// queryValues collects non-styled parameters (passthrough, JSON)
+		// that are safe to round-trip through url.Values.Encode().
+		queryValues := queryURL.Query()
+		// rawQueryFragments collects pre-encoded query fragments from
+		// styled parameters, preserving literal commas as delimiters
+		// per the OpenAPI spec (e.g. "color=blue,black,brown").
+		var rawQueryFragments []string
+
+		if params.Cluster != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "cluster", *params.Cluster, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if encoded := queryValues.Encode(); encoded != "" {
+			rawQueryFragments = append(rawQueryFragments, encoded)
+		}
+		queryURL.RawQuery = strings.Join(rawQueryFragments, "&")
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
+
+	return req, nil
+}
+
 // NewSubmitYarnApplicationRequest calls the generic SubmitYarnApplication builder with application/json body
 func NewSubmitYarnApplicationRequest(server string, params *SubmitYarnApplicationParams, body SubmitYarnApplicationJSONRequestBody) (*http.Request, error) {
 	var bodyReader io.Reader
@@ -14343,6 +16394,49 @@ func WithBaseURL(baseURL string) ClientOption {
 // ClientWithResponsesInterface is the interface specification for the client with responses above.
 type ClientWithResponsesInterface interface {
 
+	// ListProfilesWithResponse List the profiles of the Go runtime
+	//
+	// Needs the scope admin, without a limit to clusters or services.
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /debug/pprof/ (the `ListProfiles` operationId).
+	ListProfilesWithResponse(ctx context.Context, reqEditors ...RequestEditorFn) (*ListProfilesReply, error)
+
+	// GetProfileWithResponse Get a profile of the Go runtime
+	//
+	// Needs the scope admin, without a limit to clusters or services.
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /debug/pprof/{profile} (the `GetProfile` operationId).
+	GetProfileWithResponse(ctx context.Context, profile string, params *GetProfileParams, reqEditors ...RequestEditorFn) (*GetProfileReply, error)
+
+	// AliveWithResponse Tell whether the process answers
+	//
+	// It does not look at the store.
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /healthz (the `Alive` operationId).
+	AliveWithResponse(ctx context.Context, reqEditors ...RequestEditorFn) (*AliveReply, error)
+
+	// AliveHeadWithResponse Tell whether the process answers, without a body
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with HEAD /healthz (the `AliveHead` operationId).
+	AliveHeadWithResponse(ctx context.Context, reqEditors ...RequestEditorFn) (*AliveHeadReply, error)
+
+	// GetMetricsWithResponse Get Prometheus metrics
+	//
+	// Needs the scope read. A token that is limited to clusters gets only their gauges.
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /metrics (the `GetMetrics` operationId).
+	GetMetricsWithResponse(ctx context.Context, params *GetMetricsParams, reqEditors ...RequestEditorFn) (*GetMetricsReply, error)
+
 	// GetOpenAPIWithResponse Get this document
 	//
 	// Returns a wrapper object for the known response body format(s).
@@ -14356,6 +16450,13 @@ type ClientWithResponsesInterface interface {
 	//
 	// Corresponds with GET /readyz (the `Ready` operationId).
 	ReadyWithResponse(ctx context.Context, params *ReadyParams, reqEditors ...RequestEditorFn) (*ReadyReply, error)
+
+	// ReadyHeadWithResponse Tell whether calls can be served, without a body
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with HEAD /readyz (the `ReadyHead` operationId).
+	ReadyHeadWithResponse(ctx context.Context, params *ReadyHeadParams, reqEditors ...RequestEditorFn) (*ReadyHeadReply, error)
 
 	// CheckClusterWithResponse Compare the live ledger with SQL, and its totals with its records
 	//
@@ -14388,6 +16489,47 @@ type ClientWithResponsesInterface interface {
 	//
 	// Corresponds with PUT /v1/config (the `PutConfig` operationId).
 	PutConfigWithResponse(ctx context.Context, params *PutConfigParams, body PutConfigJSONRequestBody, reqEditors ...RequestEditorFn) (*PutConfigReply, error)
+
+	// ListDrainsWithResponse List drains by id
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /v1/drains (the `ListDrains` operationId).
+	ListDrainsWithResponse(ctx context.Context, params *ListDrainsParams, reqEditors ...RequestEditorFn) (*ListDrainsReply, error)
+
+	// StartDrainWithBodyWithResponse Cordon nodes and move their work away
+	//
+	// A repeat of the call answers with the drain as it stands. A node that another drain is emptying is 409 `node_draining`.
+	//
+	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /v1/drains (the `StartDrain` operationId).
+	StartDrainWithBodyWithResponse(ctx context.Context, params *StartDrainParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*StartDrainReply, error)
+
+	// StartDrainWithResponse Cordon nodes and move their work away
+	//
+	// A repeat of the call answers with the drain as it stands. A node that another drain is emptying is 409 `node_draining`.
+	//
+	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /v1/drains (the `StartDrain` operationId).
+	StartDrainWithResponse(ctx context.Context, params *StartDrainParams, body StartDrainJSONRequestBody, reqEditors ...RequestEditorFn) (*StartDrainReply, error)
+
+	// CancelDrainWithResponse Stop a drain
+	//
+	// No further move starts. A task that has a replacement keeps it, until either of the two is released.
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with DELETE /v1/drains/{id} (the `CancelDrain` operationId).
+	CancelDrainWithResponse(ctx context.Context, id ID, params *CancelDrainParams, reqEditors ...RequestEditorFn) (*CancelDrainReply, error)
+
+	// GetDrainWithResponse Get a drain, with all that is still on its nodes
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /v1/drains/{id} (the `GetDrain` operationId).
+	GetDrainWithResponse(ctx context.Context, id ID, params *GetDrainParams, reqEditors ...RequestEditorFn) (*GetDrainReply, error)
 
 	// WatchEventsWithResponse Watch changes in commit order
 	//
@@ -14489,6 +16631,24 @@ type ClientWithResponsesInterface interface {
 	// Corresponds with PUT /v1/nodes/{id} (the `PutNode` operationId).
 	PutNodeWithResponse(ctx context.Context, id ID, params *PutNodeParams, body PutNodeJSONRequestBody, reqEditors ...RequestEditorFn) (*PutNodeReply, error)
 
+	// CordonNodeWithResponse Keep new work off a node
+	//
+	// The cordon outlasts a description of the node that gives no `state`. A node that is down stays down.
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /v1/nodes/{id}/cordon (the `CordonNode` operationId).
+	CordonNodeWithResponse(ctx context.Context, id ID, params *CordonNodeParams, reqEditors ...RequestEditorFn) (*CordonNodeReply, error)
+
+	// UncordonNodeWithResponse Let a node take work again
+	//
+	// Answers 409 `node_draining` while a drain is emptying it. A node that is down stays down.
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /v1/nodes/{id}/uncordon (the `UncordonNode` operationId).
+	UncordonNodeWithResponse(ctx context.Context, id ID, params *UncordonNodeParams, reqEditors ...RequestEditorFn) (*UncordonNodeReply, error)
+
 	// WriteOffNodeWithResponse Remove a dead node with all that it holds
 	//
 	// Answers 409 `node_not_down` unless its state is `down`.
@@ -14587,6 +16747,13 @@ type ClientWithResponsesInterface interface {
 	//
 	// Corresponds with POST /v1/requests/{id}/confirm (the `ConfirmHold` operationId).
 	ConfirmHoldWithResponse(ctx context.Context, id ID, params *ConfirmHoldParams, reqEditors ...RequestEditorFn) (*ConfirmHoldReply, error)
+
+	// ExplainRequestWithResponse Say why a request waits, and which single changes would place it
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /v1/requests/{id}/explanation (the `ExplainRequest` operationId).
+	ExplainRequestWithResponse(ctx context.Context, id ID, params *ExplainRequestParams, reqEditors ...RequestEditorFn) (*ExplainRequestReply, error)
 
 	// RenewHoldWithBodyWithResponse Give a hold a new time to live
 	//
@@ -15271,6 +17438,78 @@ type ClientWithResponsesInterface interface {
 	// Corresponds with POST /v1/volumes/{id}/wiped (the `VolumeWiped` operationId).
 	VolumeWipedWithResponse(ctx context.Context, id ID, params *VolumeWipedParams, reqEditors ...RequestEditorFn) (*VolumeWipedReply, error)
 
+	// WhatIfDrainWithBodyWithResponse Play a drain through to its end
+	//
+	// Runs the drain as if each old task were released as soon as it had a replacement.
+	//
+	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /v1/what-if/drain (the `WhatIfDrain` operationId).
+	WhatIfDrainWithBodyWithResponse(ctx context.Context, params *WhatIfDrainParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*WhatIfDrainReply, error)
+
+	// WhatIfDrainWithResponse Play a drain through to its end
+	//
+	// Runs the drain as if each old task were released as soon as it had a replacement.
+	//
+	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /v1/what-if/drain (the `WhatIfDrain` operationId).
+	WhatIfDrainWithResponse(ctx context.Context, params *WhatIfDrainParams, body WhatIfDrainJSONRequestBody, reqEditors ...RequestEditorFn) (*WhatIfDrainReply, error)
+
+	// WhatIfFitWithBodyWithResponse Count how many more of a shape fit
+	//
+	// Counts the tasks of one request, whatever its `count`. For a gang it counts whole gangs.
+	//
+	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /v1/what-if/fit (the `WhatIfFit` operationId).
+	WhatIfFitWithBodyWithResponse(ctx context.Context, params *WhatIfFitParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*WhatIfFitReply, error)
+
+	// WhatIfFitWithResponse Count how many more of a shape fit
+	//
+	// Counts the tasks of one request, whatever its `count`. For a gang it counts whole gangs.
+	//
+	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /v1/what-if/fit (the `WhatIfFit` operationId).
+	WhatIfFitWithResponse(ctx context.Context, params *WhatIfFitParams, body WhatIfFitJSONRequestBody, reqEditors ...RequestEditorFn) (*WhatIfFitReply, error)
+
+	// WhatIfGrowthWithBodyWithResponse Count the nodes of one kind that would clear the queue
+	//
+	// The body describes one node. The copies are named after its `id`, which is `new` unless given.
+	//
+	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /v1/what-if/growth (the `WhatIfGrowth` operationId).
+	WhatIfGrowthWithBodyWithResponse(ctx context.Context, params *WhatIfGrowthParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*WhatIfGrowthReply, error)
+
+	// WhatIfGrowthWithResponse Count the nodes of one kind that would clear the queue
+	//
+	// The body describes one node. The copies are named after its `id`, which is `new` unless given.
+	//
+	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /v1/what-if/growth (the `WhatIfGrowth` operationId).
+	WhatIfGrowthWithResponse(ctx context.Context, params *WhatIfGrowthParams, body WhatIfGrowthJSONRequestBody, reqEditors ...RequestEditorFn) (*WhatIfGrowthReply, error)
+
+	// WhatIfLossWithBodyWithResponse See whether the work on some nodes would fit on the rest
+	//
+	// With no body, or one that selects nothing, each zone is lost in turn.
+	//
+	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /v1/what-if/loss (the `WhatIfLoss` operationId).
+	WhatIfLossWithBodyWithResponse(ctx context.Context, params *WhatIfLossParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*WhatIfLossReply, error)
+
+	// WhatIfLossWithResponse See whether the work on some nodes would fit on the rest
+	//
+	// With no body, or one that selects nothing, each zone is lost in turn.
+	//
+	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /v1/what-if/loss (the `WhatIfLoss` operationId).
+	WhatIfLossWithResponse(ctx context.Context, params *WhatIfLossParams, body WhatIfLossJSONRequestBody, reqEditors ...RequestEditorFn) (*WhatIfLossReply, error)
+
 	// SubmitYarnApplicationWithBodyWithResponse Create an application
 	//
 	// The same id and body again is 200 and creates nothing; another body is 409.
@@ -15403,6 +17642,204 @@ type ClientWithResponsesInterface interface {
 	ImportYarnResourceTypesWithBodyWithResponse(ctx context.Context, params *ImportYarnResourceTypesParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*ImportYarnResourceTypesReply, error)
 }
 
+type ListProfilesReply struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *ProblemResponse
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r ListProfilesReply) GetApplicationProblemJSONDefault() *ProblemResponse {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r ListProfilesReply) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r ListProfilesReply) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r ListProfilesReply) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r ListProfilesReply) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type GetProfileReply struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Problem
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r GetProfileReply) GetApplicationProblemJSONDefault() *Problem {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r GetProfileReply) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r GetProfileReply) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r GetProfileReply) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r GetProfileReply) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type AliveReply struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *ProblemResponse
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r AliveReply) GetApplicationProblemJSONDefault() *ProblemResponse {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r AliveReply) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r AliveReply) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r AliveReply) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r AliveReply) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type AliveHeadReply struct {
+	Body         []byte
+	HTTPResponse *http.Response
+}
+
+// GetBody returns the raw response body bytes
+func (r AliveHeadReply) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r AliveHeadReply) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r AliveHeadReply) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r AliveHeadReply) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type GetMetricsReply struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *ProblemResponse
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r GetMetricsReply) GetApplicationProblemJSONDefault() *ProblemResponse {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r GetMetricsReply) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r GetMetricsReply) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r GetMetricsReply) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r GetMetricsReply) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
 type GetOpenAPIReply struct {
 	Body         []byte
 	HTTPResponse *http.Response
@@ -15486,6 +17923,40 @@ func (r ReadyReply) StatusCode() int {
 
 // ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
 func (r ReadyReply) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type ReadyHeadReply struct {
+	Body         []byte
+	HTTPResponse *http.Response
+}
+
+// GetBody returns the raw response body bytes
+func (r ReadyHeadReply) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r ReadyHeadReply) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r ReadyHeadReply) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r ReadyHeadReply) ContentType() string {
 	if r.HTTPResponse != nil {
 		return r.HTTPResponse.Header.Get("Content-Type")
 	}
@@ -15630,6 +18101,205 @@ func (r PutConfigReply) StatusCode() int {
 
 // ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
 func (r PutConfigReply) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type ListDrainsReply struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *DrainList
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *ProblemResponse
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r ListDrainsReply) GetJSON200() *DrainList {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r ListDrainsReply) GetApplicationProblemJSONDefault() *ProblemResponse {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r ListDrainsReply) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r ListDrainsReply) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r ListDrainsReply) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r ListDrainsReply) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type StartDrainReply struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *DrainResponse
+	// JSON201 the response for an HTTP 201 `application/json` response
+	JSON201 *DrainResponse
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *ProblemResponse
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r StartDrainReply) GetJSON200() *DrainResponse {
+	return r.JSON200
+}
+
+// GetJSON201 returns the response for an HTTP 201 `application/json` response
+func (r StartDrainReply) GetJSON201() *DrainResponse {
+	return r.JSON201
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r StartDrainReply) GetApplicationProblemJSONDefault() *ProblemResponse {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r StartDrainReply) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r StartDrainReply) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r StartDrainReply) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r StartDrainReply) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type CancelDrainReply struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *DrainResponse
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *ProblemResponse
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r CancelDrainReply) GetJSON200() *DrainResponse {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r CancelDrainReply) GetApplicationProblemJSONDefault() *ProblemResponse {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r CancelDrainReply) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r CancelDrainReply) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r CancelDrainReply) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r CancelDrainReply) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type GetDrainReply struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *DrainResponse
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *ProblemResponse
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r GetDrainReply) GetJSON200() *DrainResponse {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r GetDrainReply) GetApplicationProblemJSONDefault() *ProblemResponse {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r GetDrainReply) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r GetDrainReply) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r GetDrainReply) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r GetDrainReply) ContentType() string {
 	if r.HTTPResponse != nil {
 		return r.HTTPResponse.Header.Get("Content-Type")
 	}
@@ -16048,6 +18718,102 @@ func (r PutNodeReply) StatusCode() int {
 
 // ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
 func (r PutNodeReply) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type CordonNodeReply struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *NodeResponse
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *ProblemResponse
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r CordonNodeReply) GetJSON200() *NodeResponse {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r CordonNodeReply) GetApplicationProblemJSONDefault() *ProblemResponse {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r CordonNodeReply) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r CordonNodeReply) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r CordonNodeReply) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r CordonNodeReply) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type UncordonNodeReply struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *NodeResponse
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *ProblemResponse
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r UncordonNodeReply) GetJSON200() *NodeResponse {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r UncordonNodeReply) GetApplicationProblemJSONDefault() *ProblemResponse {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r UncordonNodeReply) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r UncordonNodeReply) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r UncordonNodeReply) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r UncordonNodeReply) ContentType() string {
 	if r.HTTPResponse != nil {
 		return r.HTTPResponse.Header.Get("Content-Type")
 	}
@@ -16528,6 +19294,54 @@ func (r ConfirmHoldReply) StatusCode() int {
 
 // ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
 func (r ConfirmHoldReply) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type ExplainRequestReply struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *Explanation
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *ProblemResponse
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r ExplainRequestReply) GetJSON200() *Explanation {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r ExplainRequestReply) GetApplicationProblemJSONDefault() *ProblemResponse {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r ExplainRequestReply) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r ExplainRequestReply) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r ExplainRequestReply) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r ExplainRequestReply) ContentType() string {
 	if r.HTTPResponse != nil {
 		return r.HTTPResponse.Header.Get("Content-Type")
 	}
@@ -19743,6 +22557,198 @@ func (r VolumeWipedReply) ContentType() string {
 	return ""
 }
 
+type WhatIfDrainReply struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *DrainPreview
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *ProblemResponse
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r WhatIfDrainReply) GetJSON200() *DrainPreview {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r WhatIfDrainReply) GetApplicationProblemJSONDefault() *ProblemResponse {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r WhatIfDrainReply) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r WhatIfDrainReply) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r WhatIfDrainReply) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r WhatIfDrainReply) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type WhatIfFitReply struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *Fit
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *ProblemResponse
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r WhatIfFitReply) GetJSON200() *Fit {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r WhatIfFitReply) GetApplicationProblemJSONDefault() *ProblemResponse {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r WhatIfFitReply) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r WhatIfFitReply) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r WhatIfFitReply) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r WhatIfFitReply) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type WhatIfGrowthReply struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *Growth
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *ProblemResponse
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r WhatIfGrowthReply) GetJSON200() *Growth {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r WhatIfGrowthReply) GetApplicationProblemJSONDefault() *ProblemResponse {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r WhatIfGrowthReply) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r WhatIfGrowthReply) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r WhatIfGrowthReply) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r WhatIfGrowthReply) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type WhatIfLossReply struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *LossReport
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *ProblemResponse
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r WhatIfLossReply) GetJSON200() *LossReport {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r WhatIfLossReply) GetApplicationProblemJSONDefault() *ProblemResponse {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r WhatIfLossReply) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r WhatIfLossReply) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r WhatIfLossReply) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r WhatIfLossReply) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
 type SubmitYarnApplicationReply struct {
 	Body         []byte
 	HTTPResponse *http.Response
@@ -20223,6 +23229,79 @@ func (r ImportYarnResourceTypesReply) ContentType() string {
 	return ""
 }
 
+// ListProfilesWithResponse List the profiles of the Go runtime
+//
+// Needs the scope admin, without a limit to clusters or services.
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /debug/pprof/ (the `ListProfiles` operationId).
+func (c *ClientWithResponses) ListProfilesWithResponse(ctx context.Context, reqEditors ...RequestEditorFn) (*ListProfilesReply, error) {
+	rsp, err := c.ListProfiles(ctx, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseListProfilesReply(rsp)
+}
+
+// GetProfileWithResponse Get a profile of the Go runtime
+//
+// Needs the scope admin, without a limit to clusters or services.
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /debug/pprof/{profile} (the `GetProfile` operationId).
+func (c *ClientWithResponses) GetProfileWithResponse(ctx context.Context, profile string, params *GetProfileParams, reqEditors ...RequestEditorFn) (*GetProfileReply, error) {
+	rsp, err := c.GetProfile(ctx, profile, params, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseGetProfileReply(rsp)
+}
+
+// AliveWithResponse Tell whether the process answers
+//
+// It does not look at the store.
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /healthz (the `Alive` operationId).
+func (c *ClientWithResponses) AliveWithResponse(ctx context.Context, reqEditors ...RequestEditorFn) (*AliveReply, error) {
+	rsp, err := c.Alive(ctx, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseAliveReply(rsp)
+}
+
+// AliveHeadWithResponse Tell whether the process answers, without a body
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with HEAD /healthz (the `AliveHead` operationId).
+func (c *ClientWithResponses) AliveHeadWithResponse(ctx context.Context, reqEditors ...RequestEditorFn) (*AliveHeadReply, error) {
+	rsp, err := c.AliveHead(ctx, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseAliveHeadReply(rsp)
+}
+
+// GetMetricsWithResponse Get Prometheus metrics
+//
+// Needs the scope read. A token that is limited to clusters gets only their gauges.
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /metrics (the `GetMetrics` operationId).
+func (c *ClientWithResponses) GetMetricsWithResponse(ctx context.Context, params *GetMetricsParams, reqEditors ...RequestEditorFn) (*GetMetricsReply, error) {
+	rsp, err := c.GetMetrics(ctx, params, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseGetMetricsReply(rsp)
+}
+
 // GetOpenAPIWithResponse Get this document
 //
 // Returns a wrapper object for the known response body format(s).
@@ -20247,6 +23326,19 @@ func (c *ClientWithResponses) ReadyWithResponse(ctx context.Context, params *Rea
 		return nil, err
 	}
 	return ParseReadyReply(rsp)
+}
+
+// ReadyHeadWithResponse Tell whether calls can be served, without a body
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with HEAD /readyz (the `ReadyHead` operationId).
+func (c *ClientWithResponses) ReadyHeadWithResponse(ctx context.Context, params *ReadyHeadParams, reqEditors ...RequestEditorFn) (*ReadyHeadReply, error) {
+	rsp, err := c.ReadyHead(ctx, params, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseReadyHeadReply(rsp)
 }
 
 // CheckClusterWithResponse Compare the live ledger with SQL, and its totals with its records
@@ -20303,6 +23395,77 @@ func (c *ClientWithResponses) PutConfigWithResponse(ctx context.Context, params 
 		return nil, err
 	}
 	return ParsePutConfigReply(rsp)
+}
+
+// ListDrainsWithResponse List drains by id
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /v1/drains (the `ListDrains` operationId).
+func (c *ClientWithResponses) ListDrainsWithResponse(ctx context.Context, params *ListDrainsParams, reqEditors ...RequestEditorFn) (*ListDrainsReply, error) {
+	rsp, err := c.ListDrains(ctx, params, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseListDrainsReply(rsp)
+}
+
+// StartDrainWithBodyWithResponse Cordon nodes and move their work away
+//
+// A repeat of the call answers with the drain as it stands. A node that another drain is emptying is 409 `node_draining`.
+//
+// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /v1/drains (the `StartDrain` operationId).
+func (c *ClientWithResponses) StartDrainWithBodyWithResponse(ctx context.Context, params *StartDrainParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*StartDrainReply, error) {
+	rsp, err := c.StartDrainWithBody(ctx, params, contentType, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseStartDrainReply(rsp)
+}
+
+// StartDrainWithResponse Cordon nodes and move their work away
+//
+// A repeat of the call answers with the drain as it stands. A node that another drain is emptying is 409 `node_draining`.
+//
+// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /v1/drains (the `StartDrain` operationId).
+func (c *ClientWithResponses) StartDrainWithResponse(ctx context.Context, params *StartDrainParams, body StartDrainJSONRequestBody, reqEditors ...RequestEditorFn) (*StartDrainReply, error) {
+	rsp, err := c.StartDrain(ctx, params, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseStartDrainReply(rsp)
+}
+
+// CancelDrainWithResponse Stop a drain
+//
+// No further move starts. A task that has a replacement keeps it, until either of the two is released.
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with DELETE /v1/drains/{id} (the `CancelDrain` operationId).
+func (c *ClientWithResponses) CancelDrainWithResponse(ctx context.Context, id ID, params *CancelDrainParams, reqEditors ...RequestEditorFn) (*CancelDrainReply, error) {
+	rsp, err := c.CancelDrain(ctx, id, params, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseCancelDrainReply(rsp)
+}
+
+// GetDrainWithResponse Get a drain, with all that is still on its nodes
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /v1/drains/{id} (the `GetDrain` operationId).
+func (c *ClientWithResponses) GetDrainWithResponse(ctx context.Context, id ID, params *GetDrainParams, reqEditors ...RequestEditorFn) (*GetDrainReply, error) {
+	rsp, err := c.GetDrain(ctx, id, params, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseGetDrainReply(rsp)
 }
 
 // WatchEventsWithResponse Watch changes in commit order
@@ -20475,6 +23638,36 @@ func (c *ClientWithResponses) PutNodeWithResponse(ctx context.Context, id ID, pa
 		return nil, err
 	}
 	return ParsePutNodeReply(rsp)
+}
+
+// CordonNodeWithResponse Keep new work off a node
+//
+// The cordon outlasts a description of the node that gives no `state`. A node that is down stays down.
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /v1/nodes/{id}/cordon (the `CordonNode` operationId).
+func (c *ClientWithResponses) CordonNodeWithResponse(ctx context.Context, id ID, params *CordonNodeParams, reqEditors ...RequestEditorFn) (*CordonNodeReply, error) {
+	rsp, err := c.CordonNode(ctx, id, params, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseCordonNodeReply(rsp)
+}
+
+// UncordonNodeWithResponse Let a node take work again
+//
+// Answers 409 `node_draining` while a drain is emptying it. A node that is down stays down.
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /v1/nodes/{id}/uncordon (the `UncordonNode` operationId).
+func (c *ClientWithResponses) UncordonNodeWithResponse(ctx context.Context, id ID, params *UncordonNodeParams, reqEditors ...RequestEditorFn) (*UncordonNodeReply, error) {
+	rsp, err := c.UncordonNode(ctx, id, params, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseUncordonNodeReply(rsp)
 }
 
 // WriteOffNodeWithResponse Remove a dead node with all that it holds
@@ -20652,6 +23845,19 @@ func (c *ClientWithResponses) ConfirmHoldWithResponse(ctx context.Context, id ID
 		return nil, err
 	}
 	return ParseConfirmHoldReply(rsp)
+}
+
+// ExplainRequestWithResponse Say why a request waits, and which single changes would place it
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /v1/requests/{id}/explanation (the `ExplainRequest` operationId).
+func (c *ClientWithResponses) ExplainRequestWithResponse(ctx context.Context, id ID, params *ExplainRequestParams, reqEditors ...RequestEditorFn) (*ExplainRequestReply, error) {
+	rsp, err := c.ExplainRequest(ctx, id, params, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseExplainRequestReply(rsp)
 }
 
 // RenewHoldWithBodyWithResponse Give a hold a new time to live
@@ -21883,6 +25089,126 @@ func (c *ClientWithResponses) VolumeWipedWithResponse(ctx context.Context, id ID
 	return ParseVolumeWipedReply(rsp)
 }
 
+// WhatIfDrainWithBodyWithResponse Play a drain through to its end
+//
+// Runs the drain as if each old task were released as soon as it had a replacement.
+//
+// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /v1/what-if/drain (the `WhatIfDrain` operationId).
+func (c *ClientWithResponses) WhatIfDrainWithBodyWithResponse(ctx context.Context, params *WhatIfDrainParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*WhatIfDrainReply, error) {
+	rsp, err := c.WhatIfDrainWithBody(ctx, params, contentType, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseWhatIfDrainReply(rsp)
+}
+
+// WhatIfDrainWithResponse Play a drain through to its end
+//
+// Runs the drain as if each old task were released as soon as it had a replacement.
+//
+// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /v1/what-if/drain (the `WhatIfDrain` operationId).
+func (c *ClientWithResponses) WhatIfDrainWithResponse(ctx context.Context, params *WhatIfDrainParams, body WhatIfDrainJSONRequestBody, reqEditors ...RequestEditorFn) (*WhatIfDrainReply, error) {
+	rsp, err := c.WhatIfDrain(ctx, params, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseWhatIfDrainReply(rsp)
+}
+
+// WhatIfFitWithBodyWithResponse Count how many more of a shape fit
+//
+// Counts the tasks of one request, whatever its `count`. For a gang it counts whole gangs.
+//
+// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /v1/what-if/fit (the `WhatIfFit` operationId).
+func (c *ClientWithResponses) WhatIfFitWithBodyWithResponse(ctx context.Context, params *WhatIfFitParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*WhatIfFitReply, error) {
+	rsp, err := c.WhatIfFitWithBody(ctx, params, contentType, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseWhatIfFitReply(rsp)
+}
+
+// WhatIfFitWithResponse Count how many more of a shape fit
+//
+// Counts the tasks of one request, whatever its `count`. For a gang it counts whole gangs.
+//
+// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /v1/what-if/fit (the `WhatIfFit` operationId).
+func (c *ClientWithResponses) WhatIfFitWithResponse(ctx context.Context, params *WhatIfFitParams, body WhatIfFitJSONRequestBody, reqEditors ...RequestEditorFn) (*WhatIfFitReply, error) {
+	rsp, err := c.WhatIfFit(ctx, params, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseWhatIfFitReply(rsp)
+}
+
+// WhatIfGrowthWithBodyWithResponse Count the nodes of one kind that would clear the queue
+//
+// The body describes one node. The copies are named after its `id`, which is `new` unless given.
+//
+// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /v1/what-if/growth (the `WhatIfGrowth` operationId).
+func (c *ClientWithResponses) WhatIfGrowthWithBodyWithResponse(ctx context.Context, params *WhatIfGrowthParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*WhatIfGrowthReply, error) {
+	rsp, err := c.WhatIfGrowthWithBody(ctx, params, contentType, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseWhatIfGrowthReply(rsp)
+}
+
+// WhatIfGrowthWithResponse Count the nodes of one kind that would clear the queue
+//
+// The body describes one node. The copies are named after its `id`, which is `new` unless given.
+//
+// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /v1/what-if/growth (the `WhatIfGrowth` operationId).
+func (c *ClientWithResponses) WhatIfGrowthWithResponse(ctx context.Context, params *WhatIfGrowthParams, body WhatIfGrowthJSONRequestBody, reqEditors ...RequestEditorFn) (*WhatIfGrowthReply, error) {
+	rsp, err := c.WhatIfGrowth(ctx, params, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseWhatIfGrowthReply(rsp)
+}
+
+// WhatIfLossWithBodyWithResponse See whether the work on some nodes would fit on the rest
+//
+// With no body, or one that selects nothing, each zone is lost in turn.
+//
+// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /v1/what-if/loss (the `WhatIfLoss` operationId).
+func (c *ClientWithResponses) WhatIfLossWithBodyWithResponse(ctx context.Context, params *WhatIfLossParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*WhatIfLossReply, error) {
+	rsp, err := c.WhatIfLossWithBody(ctx, params, contentType, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseWhatIfLossReply(rsp)
+}
+
+// WhatIfLossWithResponse See whether the work on some nodes would fit on the rest
+//
+// With no body, or one that selects nothing, each zone is lost in turn.
+//
+// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /v1/what-if/loss (the `WhatIfLoss` operationId).
+func (c *ClientWithResponses) WhatIfLossWithResponse(ctx context.Context, params *WhatIfLossParams, body WhatIfLossJSONRequestBody, reqEditors ...RequestEditorFn) (*WhatIfLossReply, error) {
+	rsp, err := c.WhatIfLoss(ctx, params, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseWhatIfLossReply(rsp)
+}
+
 // SubmitYarnApplicationWithBodyWithResponse Create an application
 //
 // The same id and body again is 200 and creates nothing; another body is 409.
@@ -22104,6 +25430,129 @@ func (c *ClientWithResponses) ImportYarnResourceTypesWithBodyWithResponse(ctx co
 	return ParseImportYarnResourceTypesReply(rsp)
 }
 
+// ParseListProfilesReply parses an HTTP response from a ListProfilesWithResponse call
+func ParseListProfilesReply(rsp *http.Response) (*ListProfilesReply, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &ListProfilesReply{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest ProblemResponse
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseGetProfileReply parses an HTTP response from a GetProfileWithResponse call
+func ParseGetProfileReply(rsp *http.Response) (*GetProfileReply, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &GetProfileReply{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Problem
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	case true:
+		// Content-type (text/plain) unsupported
+
+	}
+
+	return response, nil
+}
+
+// ParseAliveReply parses an HTTP response from a AliveWithResponse call
+func ParseAliveReply(rsp *http.Response) (*AliveReply, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &AliveReply{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest ProblemResponse
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseAliveHeadReply parses an HTTP response from a AliveHeadWithResponse call
+func ParseAliveHeadReply(rsp *http.Response) (*AliveHeadReply, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &AliveHeadReply{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	return response, nil
+}
+
+// ParseGetMetricsReply parses an HTTP response from a GetMetricsWithResponse call
+func ParseGetMetricsReply(rsp *http.Response) (*GetMetricsReply, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &GetMetricsReply{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest ProblemResponse
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
 // ParseGetOpenAPIReply parses an HTTP response from a GetOpenAPIWithResponse call
 func ParseGetOpenAPIReply(rsp *http.Response) (*GetOpenAPIReply, error) {
 	bodyBytes, err := io.ReadAll(rsp.Body)
@@ -22158,6 +25607,22 @@ func ParseReadyReply(rsp *http.Response) (*ReadyReply, error) {
 		}
 		response.ApplicationProblemJSONDefault = &dest
 
+	}
+
+	return response, nil
+}
+
+// ParseReadyHeadReply parses an HTTP response from a ReadyHeadWithResponse call
+func ParseReadyHeadReply(rsp *http.Response) (*ReadyHeadReply, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &ReadyHeadReply{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
 	}
 
 	return response, nil
@@ -22245,6 +25710,145 @@ func ParsePutConfigReply(rsp *http.Response) (*PutConfigReply, error) {
 	switch {
 	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
 		var dest ConfigResponse
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest ProblemResponse
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseListDrainsReply parses an HTTP response from a ListDrainsWithResponse call
+func ParseListDrainsReply(rsp *http.Response) (*ListDrainsReply, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &ListDrainsReply{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest DrainList
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest ProblemResponse
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseStartDrainReply parses an HTTP response from a StartDrainWithResponse call
+func ParseStartDrainReply(rsp *http.Response) (*StartDrainReply, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &StartDrainReply{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest DrainResponse
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 201:
+		var dest DrainResponse
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON201 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest ProblemResponse
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseCancelDrainReply parses an HTTP response from a CancelDrainWithResponse call
+func ParseCancelDrainReply(rsp *http.Response) (*CancelDrainReply, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &CancelDrainReply{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest DrainResponse
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest ProblemResponse
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseGetDrainReply parses an HTTP response from a GetDrainWithResponse call
+func ParseGetDrainReply(rsp *http.Response) (*GetDrainReply, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &GetDrainReply{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest DrainResponse
 		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
 			return nil, err
 		}
@@ -22535,6 +26139,72 @@ func ParsePutNodeReply(rsp *http.Response) (*PutNodeReply, error) {
 			return nil, err
 		}
 		response.JSON201 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest ProblemResponse
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseCordonNodeReply parses an HTTP response from a CordonNodeWithResponse call
+func ParseCordonNodeReply(rsp *http.Response) (*CordonNodeReply, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &CordonNodeReply{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest NodeResponse
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest ProblemResponse
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseUncordonNodeReply parses an HTTP response from a UncordonNodeWithResponse call
+func ParseUncordonNodeReply(rsp *http.Response) (*UncordonNodeReply, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &UncordonNodeReply{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest NodeResponse
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
 
 	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
 		var dest ProblemResponse
@@ -22864,6 +26534,39 @@ func ParseConfirmHoldReply(rsp *http.Response) (*ConfirmHoldReply, error) {
 	switch {
 	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
 		var dest ResultResponse
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest ProblemResponse
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseExplainRequestReply parses an HTTP response from a ExplainRequestWithResponse call
+func ParseExplainRequestReply(rsp *http.Response) (*ExplainRequestReply, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &ExplainRequestReply{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest Explanation
 		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
 			return nil, err
 		}
@@ -25117,6 +28820,138 @@ func ParseVolumeWipedReply(rsp *http.Response) (*VolumeWipedReply, error) {
 	switch {
 	case rsp.StatusCode == 204:
 		break // No content-type
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest ProblemResponse
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseWhatIfDrainReply parses an HTTP response from a WhatIfDrainWithResponse call
+func ParseWhatIfDrainReply(rsp *http.Response) (*WhatIfDrainReply, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &WhatIfDrainReply{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest DrainPreview
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest ProblemResponse
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseWhatIfFitReply parses an HTTP response from a WhatIfFitWithResponse call
+func ParseWhatIfFitReply(rsp *http.Response) (*WhatIfFitReply, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &WhatIfFitReply{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest Fit
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest ProblemResponse
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseWhatIfGrowthReply parses an HTTP response from a WhatIfGrowthWithResponse call
+func ParseWhatIfGrowthReply(rsp *http.Response) (*WhatIfGrowthReply, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &WhatIfGrowthReply{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest Growth
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest ProblemResponse
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseWhatIfLossReply parses an HTTP response from a WhatIfLossWithResponse call
+func ParseWhatIfLossReply(rsp *http.Response) (*WhatIfLossReply, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &WhatIfLossReply{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest LossReport
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
 
 	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
 		var dest ProblemResponse
