@@ -92,6 +92,9 @@ func TestRoutesAndDocumentAgree(t *testing.T) {
 	undone := operations(t)
 	quoted := regexp.MustCompile(`"(\w+)"`)
 	err := chi.Walk(s.Routes, func(method, path string, _ http.Handler, _ ...func(http.Handler) http.Handler) error {
+		if path == "/debug/pprof/" {
+			return nil // it is /debug/pprof/{profile} with an empty name
+		}
 		name := method + " " + path
 		o, described := undone[name]
 		delete(undone, name)
