@@ -2518,24 +2518,13 @@ paths:
                 # TYPE berth_nodes gauge
                 berth_nodes{cluster="default",state="ready"} 3
         default: {$ref: "#/components/responses/Problem"}
-  /debug/pprof/:
-    get:
-      operationId: listProfiles
-      tags: [operations]
-      summary: List the profiles of the Go runtime
-      description: Needs the scope admin, without a limit to clusters or services.
-      responses:
-        "200":
-          description: A page of links.
-          content:
-            text/html: {}
-        default: {$ref: "#/components/responses/Problem"}
   /debug/pprof/{profile}:
     get:
       operationId: getProfile
       tags: [operations]
       summary: Get a profile of the Go runtime
       description: Needs the scope admin, without a limit to clusters or services.
+        With an empty name, the answer is a page that lists them.
       parameters:
         - name: profile
           in: path

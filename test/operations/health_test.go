@@ -3,6 +3,7 @@ package operations_test
 import (
 	"bytes"
 	"net/http"
+	"net/http/httptest"
 	"regexp"
 	"strings"
 	"testing"
@@ -47,7 +48,7 @@ func TestASaneRequestIDIsKeptAndAnyOtherReplaced(t *testing.T) {
 func TestProfilesNeedAnAdminOfEverything(t *testing.T) {
 	s := apitest.Start(t, testdb.SQLite(t), apitest.Options{Token: ownerToken})
 	admin := mint(s, `"scope":"admin"`)
-	for _, path := range []string{"/debug/pprof/", "/debug/pprof/heap", "/debug/pprof/profile?seconds=1", "/debug/pprof/trace?seconds=1"} {
+	for _, path := range []string{"/debug/pprof/heap", "/debug/pprof/profile?seconds=1", "/debug/pprof/trace?seconds=1"} {
 		(&apitest.Client{TB: t, URL: s.URL}).Get(path).Want(401)
 		mint(s, `"scope":"write"`).Get(path).Refused(403, "", "insufficient_scope")
 		mint(s, `"scope":"admin","clusters":["default"]`).Get(path).Refused(403, "", "other_cluster")
@@ -58,6 +59,15 @@ func TestProfilesNeedAnAdminOfEverything(t *testing.T) {
 	}
 	if body := admin.Get("/debug/pprof/goroutine?debug=1").OK().Body; !bytes.Contains(body, []byte("internal/engine")) {
 		t.Errorf("the goroutines are %.300s", body)
+	}
+	// The list is a page for browsers, and no operation of the document.
+	for c, want := range map[*apitest.Client]int{admin: 200, {}: 401, mint(s, `"scope":"write"`): 403, mint(s, `"scope":"admin","clusters":["default"]`): 403} {
+		request := httptest.NewRequest(http.MethodGet, "/debug/pprof/", nil)
+		request.Header.Set("Authorization", "Bearer "+c.Token)
+		page := httptest.NewRecorder()
+		if s.Routes.(http.Handler).ServeHTTP(page, request); page.Code != want || strings.Contains(page.Body.String(), "goroutine") != (want == 200) {
+			t.Errorf("the list has status %d, want %d: %.200s", page.Code, want, page.Body)
+		}
 	}
 	admin.Get("/debug/pprof/cmdline").Want(404)
 	admin.Get("/debug/pprof/profile?seconds=301").Refused(422, "seconds", "out_of_range")

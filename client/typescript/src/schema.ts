@@ -340,26 +340,6 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
-    "/debug/pprof/": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        /**
-         * List the profiles of the Go runtime
-         * @description Needs the scope admin, without a limit to clusters or services.
-         */
-        get: operations["listProfiles"];
-        put?: never;
-        post?: never;
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
     "/debug/pprof/{profile}": {
         parameters: {
             query?: never;
@@ -369,7 +349,7 @@ export interface paths {
         };
         /**
          * Get a profile of the Go runtime
-         * @description Needs the scope admin, without a limit to clusters or services.
+         * @description Needs the scope admin, without a limit to clusters or services. With an empty name, the answer is a page that lists them.
          */
         get: operations["getProfile"];
         put?: never;
@@ -4411,27 +4391,6 @@ export interface operations {
                      *     berth_nodes{cluster="default",state="ready"} 3
                      */
                     "text/plain": string;
-                };
-            };
-            default: components["responses"]["Problem"];
-        };
-    };
-    listProfiles: {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description A page of links. */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "text/html": unknown;
                 };
             };
             default: components["responses"]["Problem"];
