@@ -12,6 +12,7 @@ import (
 
 	"github.com/berth/berth/internal/domain/problem"
 	"github.com/berth/berth/internal/engine"
+	"github.com/berth/berth/internal/http/console"
 )
 
 // Options configure the API.
@@ -63,6 +64,7 @@ func routes() []route {
 	return slices.Concat(
 		clusterRoutes,
 		nodeRoutes,
+		fleetRoutes,
 		requestRoutes,
 		taskRoutes,
 		serviceRoutes,
@@ -83,7 +85,7 @@ func New(e *engine.Engine, options Options) chi.Router {
 	options.Log = WithRequestIDs(options.Log)
 	s, router := &server{e, newMetrics(options.Version), options}, chi.NewRouter()
 	e.Observe(s.metrics.countCommit)
-	router.Use(s.observe, s.guard)
+	router.Use(s.observe, s.guard, console.Serve(s.OpenAPI))
 	for _, r := range routes() {
 		s.mount(router, &r, s.dispatch)
 	}
