@@ -7,7 +7,6 @@ import (
 	"io"
 	"net/http"
 	"net/url"
-	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -82,9 +81,4 @@ func pause(ctx context.Context, failures int) bool {
 func QuantityOf(text string) (quantity Quantity) {
 	_ = quantity.FromQuantity1(text) // every string has a JSON form
 	return quantity
-}
-
-// ServiceID returns the id that stands in paths for the service of a name, such as data__kafka for /data/kafka.
-func ServiceID(name string) string {
-	return strings.ReplaceAll(strings.TrimPrefix(name, "/"), "/", "__")
 }

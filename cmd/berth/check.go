@@ -5,8 +5,6 @@ import (
 	"fmt"
 
 	"github.com/spf13/cobra"
-
-	"github.com/berth/berth/client"
 )
 
 func (a *app) checkCommand() *cobra.Command {
@@ -14,7 +12,7 @@ func (a *app) checkCommand() *cobra.Command {
 }
 
 func (a *app) check(cmd *cobra.Command, _ []string) error {
-	reply, err := a.api.CheckClusterWithResponse(cmd.Context(), &client.CheckClusterParams{Cluster: &a.cluster})
+	reply, err := a.api.CheckClusterWithResponse(cmd.Context(), nil)
 	if err != nil || reply.JSON200 == nil {
 		return cmp.Or(err, errNotBerth)
 	}

@@ -11,7 +11,6 @@ import (
 	"github.com/google/renameio/v2"
 	"github.com/spf13/cobra"
 
-	"github.com/berth/berth/client"
 	"github.com/berth/berth/internal/format/backup"
 )
 
@@ -60,11 +59,17 @@ func (a *app) exportFile(cmd *cobra.Command, path string) error {
 
 // export copies an export, and reads it on the way to see that it is whole.
 func (a *app) export(cmd *cobra.Command, out io.Writer) (summary exported, _ error) {
-	response, err := a.api.ExportCluster(cmd.Context(), &client.ExportClusterParams{Cluster: &a.cluster})
+	response, err := a.api.ExportCluster(cmd.Context(), nil)
 	if err != nil {
 		return summary, err
 	}
 	defer response.Body.Close()
+	// On a terminal the records themselves show the progress.
+	if !terminal(out) {
+		bar := byteProgress(cmd, "Exporting", response.ContentLength)
+		defer bar.Close()
+		out = io.MultiWriter(out, bar)
+	}
 	summary.Origin, err = backup.Read(io.TeeReader(response.Body, out), func(string, jsontext.Value) error {
 		summary.Records++
 		return nil

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io"
 	"maps"
 	"net/http"
 	"os"
@@ -20,7 +21,7 @@ func (a *app) importCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "import FILE", Short: "Load an export, or with - standard input, into an empty cluster", Args: cobra.ExactArgs(1)}
 	dryRun := cmd.Flags().Bool("dry-run", false, "check the file and the cluster, and change nothing")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error { return a.importFile(cmd, args[0], *dryRun) }
-	cmd.AddCommand(a.zookeeperCommand())
+	cmd.AddCommand(a.zookeeperCommand(), a.yarnCommand())
 	return cmd
 }
 
@@ -44,8 +45,10 @@ func (a *app) importFile(cmd *cobra.Command, path string, dryRun bool) error {
 		request.Header.Set("Expect", "100-continue")
 		return nil
 	}
-	params := &client.ImportClusterParams{Cluster: &a.cluster, DryRun: &dryRun}
-	reply, err := a.api.ImportClusterWithBodyWithResponse(cmd.Context(), params, "application/octet-stream", in, announce)
+	params := &client.ImportClusterParams{DryRun: &dryRun}
+	bar := byteProgress(cmd, "Importing", size)
+	reply, err := a.api.ImportClusterWithBodyWithResponse(cmd.Context(), params, "application/octet-stream", io.TeeReader(in, bar), announce)
+	_ = bar.Close() // a bar that cannot be erased stops nothing
 	if err != nil || reply.JSON200 == nil {
 		return cmp.Or(err, errNotBerth)
 	}
@@ -53,8 +56,6 @@ func (a *app) importFile(cmd *cobra.Command, path string, dryRun bool) error {
 	for _, table := range slices.Sorted(maps.Keys(reply.JSON200.Records)) {
 		rows = append(rows, []string{table, strconv.Itoa(reply.JSON200.Records[table])})
 	}
-	if dryRun {
-		fmt.Fprintln(cmd.ErrOrStderr(), "This was a dry run; nothing changed.")
-	}
+	noteDryRun(cmd, dryRun)
 	return a.print(cmd, reply.JSON200, rows...)
 }

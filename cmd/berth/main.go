@@ -7,9 +7,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net/http"
 	"net/url"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"strings"
 	"syscall"
 
@@ -24,7 +26,10 @@ func main() {
 	os.Exit(run(ctx, os.Args[1:], os.Getenv, os.Stdin, os.Stdout, os.Stderr))
 }
 
-// app is what every command shares. api is set by the time that a command runs.
+// version is what make dist stamps on the program. Without it, --version shows what Go recorded of the build.
+var version string
+
+// app is what every command shares. The flags are set by the time that a command runs.
 type app struct {
 	api     *client.ClientWithResponses
 	cluster string
@@ -34,8 +39,13 @@ type app struct {
 // run runs one command line, and returns its exit code.
 func run(ctx context.Context, args []string, getenv func(string) string, stdin io.Reader, stdout, stderr io.Writer) int {
 	a, started := &app{}, false
+	address := cmp.Or(strings.TrimSpace(getenv("BERTH_URL")), "http://127.0.0.1:8080")
+	if err := a.connect(address, strings.TrimSpace(getenv("BERTH_TOKEN"))); err != nil {
+		return report(stderr, err)
+	}
+	build, _ := debug.ReadBuildInfo()
 	root := &cobra.Command{
-		Use:   "berth",
+		Use: "berth", Version: cmp.Or(version, value(build).Main.Version, "(devel)"),
 		Short: "Work with a Berth server",
 		Long: `Work with a Berth server.
 
@@ -43,14 +53,18 @@ BERTH_URL is the server (http://127.0.0.1:8080), and BERTH_TOKEN the bearer toke
 		SilenceErrors: true, SilenceUsage: true,
 		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
 			// Cobra checks required flags only after this hook, too late to count as a fault of usage.
-			err := cmp.Or(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups(), a.connect(getenv))
+			err := cmp.Or(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups(), a.checkSettings(address))
 			started = err == nil
 			return err
 		},
 	}
 	root.PersistentFlags().StringVar(&a.cluster, "cluster", "default", "the `name` of the cluster")
 	root.PersistentFlags().StringVarP(&a.output, "output", "o", "table", "the `format` of the answer: table or json")
+	root.AddCommand(a.placeCommand(), a.applyCommand(), a.watchCommand(), a.configCommand(), a.queuesCommand())
+	root.AddCommand(a.nodesCommand(), a.requestsCommand(), a.tasksCommand(), a.volumesCommand())
+	root.AddCommand(a.servicesCommand(), a.podsCommand(), a.reservationsCommand(), a.propertiesCommand())
 	root.AddCommand(a.exportCommand(), a.importCommand(), a.checkCommand(), a.tokensCommand())
+	a.addCompletions(root)
 	root.SetArgs(args)
 	root.SetIn(stdin)
 	root.SetOut(stdout)
@@ -59,15 +73,24 @@ BERTH_URL is the server (http://127.0.0.1:8080), and BERTH_TOKEN the bearer toke
 	switch {
 	case err == nil:
 		return 0
-	case !started:
+	case ctx.Err() != nil:
+		return exitInterrupted
+	case !started || errors.As(err, new(usageError)):
 		fmt.Fprintf(stderr, "berth: %v\nSee %s --help.\n", err, cmd.CommandPath())
 		return exitUsage
 	}
 	return report(stderr, err)
 }
 
-func (a *app) connect(getenv func(string) string) (err error) {
-	address := cmp.Or(strings.TrimSpace(getenv("BERTH_URL")), "http://127.0.0.1:8080")
+// connect makes the client, which calls nothing yet. Every call goes to the cluster that the flags then name.
+func (a *app) connect(address, token string) (err error) {
+	a.api, err = client.New(address, token, client.WithRequestEditorFn(func(ctx context.Context, request *http.Request) error {
+		return client.Query("cluster", a.cluster)(ctx, request)
+	}))
+	return err
+}
+
+func (a *app) checkSettings(address string) error {
 	switch server, err := url.Parse(address); {
 	case a.output != "table" && a.output != "json":
 		return errors.New("--output must be table or json")
@@ -76,13 +99,5 @@ func (a *app) connect(getenv func(string) string) (err error) {
 	case err != nil || server.Host == "" || server.Scheme != "http" && server.Scheme != "https":
 		return errors.New("BERTH_URL must be a URL such as https://berth.example:8080")
 	}
-	a.api, err = client.New(address, strings.TrimSpace(getenv("BERTH_TOKEN")))
-	return err
-}
-
-// noun returns a command that only groups verbs. Given anything else, it fails.
-func noun(use, short string, verbs ...*cobra.Command) *cobra.Command {
-	cmd := &cobra.Command{Use: use, Short: short, Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() }}
-	cmd.AddCommand(verbs...)
-	return cmd
+	return nil
 }

@@ -15,8 +15,8 @@ import (
 func (a *app) tokensCommand() *cobra.Command {
 	return noun("tokens", "Create, list and revoke bearer tokens",
 		a.createTokenCommand(),
-		&cobra.Command{Use: "list", Short: "List tokens, oldest first", Args: cobra.NoArgs, RunE: a.listTokens},
-		&cobra.Command{Use: "revoke ID", Short: "Revoke a token, and those that it created", Args: cobra.ExactArgs(1), RunE: a.revokeToken})
+		verb("list", "List tokens, oldest first", a.listTokens),
+		verb("revoke ID", "Revoke a token, and those that it created", a.done(byID(a.api.RevokeToken), "Revoked", "token")))
 }
 
 func (a *app) createTokenCommand() *cobra.Command {
@@ -38,7 +38,7 @@ func (a *app) createTokenCommand() *cobra.Command {
 		if cmd.Flags().Changed("services") {
 			ask.Services = trimmed(*services)
 		}
-		reply, err := a.api.CreateTokenWithResponse(cmd.Context(), &client.CreateTokenParams{Cluster: &a.cluster}, ask)
+		reply, err := a.api.CreateTokenWithResponse(cmd.Context(), nil, ask)
 		if err != nil || reply.JSON201 == nil {
 			return cmp.Or(err, errNotBerth)
 		}
@@ -49,25 +49,15 @@ func (a *app) createTokenCommand() *cobra.Command {
 }
 
 func trimmed(names []string) *[]string {
-	list := make([]string, len(names))
-	for i, name := range names {
-		list[i] = strings.TrimSpace(name)
-	}
-	return &list
+	return new(each(names, strings.TrimSpace))
 }
 
 func (a *app) listTokens(cmd *cobra.Command, _ []string) error {
-	var all client.TokenList
-	for params := (client.ListTokensParams{Cluster: &a.cluster}); ; {
-		reply, err := a.api.ListTokensWithResponse(cmd.Context(), &params)
-		if err != nil || reply.JSON200 == nil {
-			return cmp.Or(err, errNotBerth)
-		}
-		all.Tokens = append(all.Tokens, reply.JSON200.Tokens...)
-		if params.After = reply.JSON200.Next; params.After == nil {
-			break
-		}
+	tokens, err := client.All[client.Token](cmd.Context(), a.api.ListTokens, nil)
+	if err != nil {
+		return err
 	}
+	all := client.TokenList{Tokens: tokens}
 	slices.SortStableFunc(all.Tokens, func(a, b client.Token) int { return a.Created.Compare(b.Created) })
 	rows := [][]string{{"ID", "NAME", "SCOPE", "CLUSTERS", "SERVICES", "CREATED"}}
 	for _, t := range all.Tokens {
@@ -81,11 +71,4 @@ func limit(names *[]string) string {
 		return "(all)"
 	}
 	return strings.Join(*names, ",")
-}
-
-func (a *app) revokeToken(cmd *cobra.Command, args []string) error {
-	if _, err := a.api.RevokeTokenWithResponse(cmd.Context(), args[0], &client.RevokeTokenParams{Cluster: &a.cluster}); err != nil {
-		return err
-	}
-	return a.print(cmd, map[string]string{"revoked": args[0]}, []string{"Revoked the token " + args[0] + "."})
 }

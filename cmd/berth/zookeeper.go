@@ -33,7 +33,7 @@ func (a *app) zookeeperCommand() *cobra.Command {
 		if err != nil {
 			return fmt.Errorf("read ZooKeeper at %s: %w", strings.Join(*servers, ","), err)
 		}
-		reply, err := a.api.ImportZooKeeperWithResponse(cmd.Context(), &client.ImportZooKeeperParams{Cluster: &a.cluster}, client.ZooKeeperTree{Tree: tree, DryRun: dryRun})
+		reply, err := a.api.ImportZooKeeperWithResponse(cmd.Context(), nil, client.ZooKeeperTree{Tree: tree, DryRun: dryRun})
 		if err != nil || reply.JSON200 == nil {
 			return cmp.Or(err, errNotBerth)
 		}
@@ -43,11 +43,9 @@ func (a *app) zookeeperCommand() *cobra.Command {
 			rows = append(rows, append([]string{s.ID, string(s.Outcome)}, strings.Fields(counts)...))
 		}
 		for _, item := range reply.JSON200.Ignored {
-			fmt.Fprintf(cmd.ErrOrStderr(), "Note: %s: %s\n", item.Field, item.Message)
+			note(cmd, "Note: %s: %s", item.Field, item.Message)
 		}
-		if *dryRun {
-			fmt.Fprintln(cmd.ErrOrStderr(), "This was a dry run; nothing changed.")
-		}
+		noteDryRun(cmd, *dryRun)
 		return a.print(cmd, reply.JSON200, rows...)
 	}
 	cobra.CheckErr(cmp.Or(cmd.MarkFlagRequired("servers"), cmd.MarkFlagRequired("root")))

@@ -1,0 +1,85 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"net/http"
+	"slices"
+	"strconv"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/spf13/cobra"
+	"go.yaml.in/yaml/v4"
+
+	"github.com/berth/berth/client"
+)
+
+func (a *app) configCommand() *cobra.Command {
+	get := func(ctx context.Context, _ []string) (*http.Response, error) { return a.api.GetConfig(ctx, nil) }
+	return noun("config", "Read and replace resource types, profiles, partitions and queues",
+		verb("get", "Print the config, as YAML that put takes back", func(cmd *cobra.Command, _ []string) error { return a.printConfig(cmd, get) }),
+		verb("put FILE", "Replace the whole config with a YAML or JSON file, or with - standard input", func(cmd *cobra.Command, args []string) error {
+			return withJSON(cmd, args[0], func(config jsontext.Value) error { return a.printConfig(cmd, a.putConfig(config)) })
+		}))
+}
+
+func (a *app) putConfig(config jsontext.Value) call {
+	return func(ctx context.Context, _ []string) (*http.Response, error) {
+		return a.api.PutConfigWithBody(ctx, nil, jsonType, bytes.NewReader(config))
+	}
+}
+
+func (a *app) printConfig(cmd *cobra.Command, c call) error {
+	got, err := fetch[client.Config](cmd.Context(), c)
+	if err != nil {
+		return err
+	}
+	if a.json() {
+		return a.print(cmd, got.text)
+	}
+	// A tree of nodes keeps the order of keys and the digits of numbers.
+	var tree yaml.Node
+	if err := yaml.Load(plainJSON(got.text), &tree); err != nil {
+		return err
+	}
+	unstyle(&tree)
+	text, err := yaml.Dump(&tree)
+	if err != nil {
+		return err
+	}
+	return writeDocument(cmd.OutOrStdout(), text)
+}
+
+// unstyle drops JSON's braces and quotes. The library quotes again what needs it.
+func unstyle(node *yaml.Node) {
+	node.Style = 0
+	for _, child := range node.Content {
+		unstyle(child)
+	}
+}
+
+func (a *app) queuesCommand() *cobra.Command {
+	var params client.ListQueuesParams
+	list := verb("list", "List the queues in one partition, with their use and quotas", show(a, func(ctx context.Context, _ []string) (*http.Response, error) {
+		return a.api.ListQueues(ctx, &params)
+	}, func(list client.QueueList) [][]string {
+		others := slices.DeleteFunc(list.Partitions, func(name string) bool { return name == "" || name == list.Partition })
+		rows := queueColumns().table(list.Queues...)
+		if len(others) > 0 {
+			rows = append(rows, say("Other partitions, for --partition: %s", commas(others))...)
+		}
+		return rows
+	}))
+	list.Aliases = []string{"ls"}
+	optional(list, &params.Partition, "partition", "the `partition` (default the one without a name)")
+	return noun("queues", "Inspect queues; the config defines them", list)
+}
+
+func queueColumns() columns[client.Queue] {
+	return columns[client.Queue]{"QUEUE WEIGHT TASKS WAITING SHARE USED GUARANTEED MAXIMUM", func(q client.Queue) []string {
+		return []string{
+			q.Name + when(q.Stopped, "(stopped)"), decimal(q.Weight), strconv.Itoa(q.Tasks), strconv.Itoa(q.Waiting), percent(q.Share),
+			amounts(q.Used), amounts(q.Guaranteed), amounts(q.Maximum),
+		}
+	}}
+}

@@ -1,0 +1,75 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+
+	"github.com/berth/berth/client"
+)
+
+// The exit codes.
+const (
+	exitFailed      = 1
+	exitUsage       = 2
+	exitNo          = 3 // the command ran, and its answer is no
+	exitDenied      = 4
+	exitNotFound    = 5
+	exitRefused     = 6 // the input is invalid, or conflicts with live state
+	exitUnavailable = 7 // trying again may help
+	exitInterrupted = 130
+)
+
+// noError is an answer of no.
+type noError string
+
+func (e noError) Error() string { return string(e) }
+
+// usageError is a fault of the command line that shows only once the command runs.
+type usageError string
+
+func (e usageError) Error() string { return string(e) }
+
+// invalid returns the refusal of an input that is not worth sending.
+func invalid(format string, args ...any) error {
+	return &client.Problem{Status: http.StatusUnprocessableEntity, Code: "invalid", Detail: fmt.Sprintf(format, args...)}
+}
+
+var errNotBerth = client.ErrNotBerth
+
+// report prints an error, and returns its exit code.
+func report(out io.Writer, err error) int {
+	fmt.Fprintln(out, "berth:", plain(err.Error()))
+	problem, refused := errors.AsType[*client.Problem](err)
+	if refused && len(value(problem.Faults)) > 1 {
+		for _, fault := range *problem.Faults {
+			fmt.Fprintf(out, "  %s: %s\n", plain(fault.Field), plain(fault.Message))
+		}
+	}
+	switch {
+	case errors.As(err, new(noError)):
+		return exitNo
+	case errors.Is(err, errNotBerth):
+		fmt.Fprintln(out, "Check BERTH_URL.")
+		return exitFailed
+	case client.Temporary(err):
+		return exitUnavailable
+	case !refused || problem.Status >= http.StatusInternalServerError:
+		return exitFailed
+	case problem.Status == http.StatusUnauthorized:
+		fmt.Fprintln(out, "Set BERTH_TOKEN to a valid token.")
+		return exitDenied
+	case problem.Status == http.StatusForbidden:
+		return exitDenied
+	case problem.Status == http.StatusNotFound:
+		return exitNotFound
+	}
+	return exitRefused
+}
+
+// refusedWith reports whether the server refused a call with a code.
+func refusedWith(err error, code string) bool {
+	problem, ok := errors.AsType[*client.Problem](err)
+	return ok && problem.Code == code
+}

@@ -1,0 +1,71 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/berth/berth/client"
+)
+
+// parsed is a flag that is read as it is met, so that a fault in it is one of usage and names the flag.
+type parsed func(text string) error
+
+func (p parsed) Set(text string) error { return p(text) }
+func (parsed) String() string          { return "" }
+func (parsed) Type() string            { return "string" }
+
+// optional adds a flag that sets a field only if it is given, since absent differs from empty.
+func optional[T ~string](cmd *cobra.Command, field **T, name, usage string) {
+	cmd.Flags().Var(parsed(func(text string) error {
+		*field = new(T(text))
+		return nil
+	}), name, usage)
+}
+
+// repeated adds a flag that adds an item to a list each time that it is given.
+func repeated[T any](cmd *cobra.Command, list **[]T, name, usage string, parse func(string) (T, error)) {
+	cmd.Flags().Var(parsed(func(text string) error {
+		item, err := parse(text)
+		*list = new(append(value(*list), item))
+		return err
+	}), name, usage+"; may be repeated")
+}
+
+// setPair reads NAME=VALUE into a map.
+func setPair[V any](into map[string]V, text string, convert func(string) V) error {
+	name, given, found := strings.Cut(text, "=")
+	if name = strings.TrimSpace(name); !found || name == "" {
+		return usageError("it must be NAME=VALUE")
+	}
+	if _, twice := into[name]; twice {
+		return fmt.Errorf("%s is given twice", name)
+	}
+	into[name] = convert(given)
+	return nil
+}
+
+// resourceFlags returns the amounts that its flags give. They stay text, for the server to read.
+func resourceFlags(cmd *cobra.Command, prefix string) client.Quantities {
+	resources := client.Quantities{}
+	for name, example := range map[string]string{"cpus": "2 or 500m", "mem": "4Gi, or 4096 in MiB", "disk": "100Gi", "gpus": "2"} {
+		set := func(text string) error { return setPair(resources, name+"="+text, client.QuantityOf) }
+		cmd.Flags().Var(parsed(set), prefix+name, "the `amount` of "+name+", such as "+example)
+	}
+	set := func(text string) error { return setPair(resources, text, client.QuantityOf) }
+	cmd.Flags().Var(parsed(set), prefix+"resource", "any other resource, as `NAME=AMOUNT`; may be repeated")
+	return resources
+}
+
+// fileInsteadOfFlags adds --file, which cannot be mixed with the flags that the command has so far.
+func fileInsteadOfFlags(cmd *cobra.Command, thing string) *string {
+	var others []string
+	cmd.Flags().VisitAll(func(flag *pflag.Flag) { others = append(others, flag.Name) })
+	file := cmd.Flags().StringP("file", "f", "", "a YAML or JSON `file` that describes the "+thing+" in place of flags; - is standard input")
+	for _, other := range others {
+		cmd.MarkFlagsMutuallyExclusive("file", other)
+	}
+	return file
+}

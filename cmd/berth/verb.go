@@ -1,0 +1,153 @@
+package main
+
+import (
+	"bufio"
+	"context"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/spf13/cobra"
+
+	"github.com/berth/berth/client"
+)
+
+// noun returns a command that only groups verbs. Given anything else, it fails.
+func noun(use, short string, verbs ...*cobra.Command) *cobra.Command {
+	cmd := &cobra.Command{Use: use, Short: short, Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() }}
+	cmd.AddCommand(verbs...)
+	return cmd
+}
+
+// action is the work of a command.
+type action = func(cmd *cobra.Command, args []string) error
+
+// verb returns a command with one argument for each word of use after the first. A last word that ends in ... repeats.
+func verb(use, short string, run action) *cobra.Command {
+	wanted := strings.Fields(use)[1:]
+	return &cobra.Command{Use: use, Short: short, RunE: run, Args: func(_ *cobra.Command, args []string) error {
+		if len(args) < len(wanted) {
+			return fmt.Errorf("%s is missing", strings.TrimSuffix(wanted[len(args)], "..."))
+		}
+		if len(args) > len(wanted) && !strings.HasSuffix(use, "...") {
+			return fmt.Errorf("%q is one argument too many", args[len(wanted)])
+		}
+		// In a path these would name something else, such as the service in place of its pod.
+		if i := slices.IndexFunc(args, func(arg string) bool { return arg == "" || arg == "." || arg == ".." }); i >= 0 {
+			return fmt.Errorf("%s cannot be %q", wanted[min(i, len(wanted)-1)], args[i])
+		}
+		return nil
+	}}
+}
+
+// call makes one call of the API from a command's arguments.
+type call = func(ctx context.Context, args []string) (*http.Response, error)
+
+// byID is the call of a method that takes the first argument, and nothing else.
+func byID[P any](method func(context.Context, string, *P, ...client.RequestEditorFn) (*http.Response, error)) call {
+	return func(ctx context.Context, args []string) (*http.Response, error) { return method(ctx, args[0], nil) }
+}
+
+// inService is the call of a method that takes a service and something in it.
+func inService[P any](method func(context.Context, string, string, *P, ...client.RequestEditorFn) (*http.Response, error)) call {
+	return func(ctx context.Context, args []string) (*http.Response, error) {
+		return method(ctx, args[0], args[1], nil)
+	}
+}
+
+// answer keeps the server's own JSON for scripts, since a float64 does not hold every amount.
+type answer[T any] struct {
+	value T
+	text  jsontext.Value
+}
+
+func (r *answer[T]) UnmarshalJSON(text []byte) error {
+	r.text = slices.Clone(text)
+	return json.Unmarshal(text, &r.value)
+}
+
+func fetch[T any](ctx context.Context, c call, args ...string) (answer[T], error) {
+	return client.Read[answer[T]](c(ctx, args)) //nolint:bodyclose // Read closes it
+}
+
+// persist is fetch for a call that is safe to repeat.
+func persist[T any](ctx context.Context, c call, args ...string) (answer[T], error) {
+	return client.Retry(ctx, func() (answer[T], error) { return fetch[T](ctx, c, args...) })
+}
+
+// show makes a call and prints its answer.
+func show[T any](a *app, c call, rows func(T) [][]string) action {
+	return func(cmd *cobra.Command, args []string) error {
+		got, err := fetch[T](cmd.Context(), c, args...)
+		if err != nil {
+			return err
+		}
+		return a.print(cmd, got.text, rows(got.value)...)
+	}
+}
+
+// done makes a call whose answer has nothing to show, and says what was done to the last argument.
+func (a *app) done(c call, did, thing string) action {
+	return func(cmd *cobra.Command, args []string) error {
+		response, err := c(cmd.Context(), args)
+		if err != nil {
+			return err
+		}
+		defer response.Body.Close()
+		id := args[len(args)-1]
+		return a.print(cmd, map[string]string{strings.ToLower(did): id}, say("%s the %s %s.", did, thing, id)...)
+	}
+}
+
+func yesFlag(cmd *cobra.Command) {
+	cmd.Flags().BoolP("yes", "y", false, "do not ask before data is destroyed")
+}
+
+func dryRunFlag(cmd *cobra.Command) *bool {
+	return cmd.Flags().Bool("dry-run", false, "show what would happen, and change nothing")
+}
+
+// destructive makes a verb ask first, unless it is a dry run. what has a %s for each argument.
+func (a *app) destructive(what string, cmd *cobra.Command) *cobra.Command {
+	yesFlag(cmd)
+	cmd.PreRunE = func(cmd *cobra.Command, args []string) error {
+		if given(cmd, "dry-run") {
+			return nil
+		}
+		return a.confirm(cmd, fmt.Sprintf(what, each(args, func(arg string) any { return arg })...))
+	}
+	return cmd
+}
+
+// given reports whether a command has a switch, and it is on.
+func given(cmd *cobra.Command, name string) bool {
+	flag := cmd.Flag(name)
+	return flag != nil && flag.Value.String() == "true"
+}
+
+func (a *app) confirm(cmd *cobra.Command, what string) error {
+	switch {
+	case given(cmd, "yes"):
+		return nil
+	case !terminal(cmd.InOrStdin()) || !terminal(cmd.ErrOrStderr()):
+		return usageError("this " + what + "; give --yes to go on")
+	}
+	fmt.Fprintf(cmd.ErrOrStderr(), "In the cluster %s, this %s. Go on? [y/N] ", plain(a.cluster), plain(what))
+	typed := make(chan string, 1)
+	go func() {
+		line, _ := bufio.NewReader(cmd.InOrStdin()).ReadString('\n') // the end of input is a no
+		typed <- strings.ToLower(strings.TrimSpace(line))
+	}()
+	select {
+	case <-cmd.Context().Done():
+		return cmd.Context().Err()
+	case line := <-typed:
+		if line != "y" && line != "yes" {
+			return noError("it was not confirmed")
+		}
+		return nil
+	}
+}
