@@ -37,7 +37,7 @@ A file is JSON, or YAML of one or more documents. A document is a svc.yml, or a 
 			return err
 		}
 		view := columns[applied]{"KIND CHANGED DETAIL FROM", func(r applied) []string {
-			return []string{r.Kind, cmp.Or(when(r.Changed, "yes"), "no"), r.Detail, r.From}
+			return []string{r.Kind, yesOrNo(r.Changed), r.Detail, r.From}
 		}}
 		return cmp.Or(err, a.print(cmd, report, view.table(report.Applied...)...))
 	}

@@ -143,3 +143,14 @@ func when(condition bool, text string) string {
 	}
 	return ""
 }
+
+func yesOrNo(yes bool) string { return cmp.Or(when(yes, "yes"), "no") }
+
+// few joins the first items, and counts the rest.
+func few(items []string, separator string) string {
+	const shown = 8
+	if len(items) <= shown {
+		return strings.Join(items, separator)
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(items[:shown], separator), len(items)-shown)
+}

@@ -25,7 +25,7 @@ func (a *app) sources() map[string]source {
 	return map[string]source{
 		"NODE": {listOf(a.api.ListNodes), true}, "REQUEST": {listOf(a.api.ListRequests), true},
 		"TASK": {list: listOf(a.api.ListTasks)}, "VOLUME": {list: listOf(a.api.ListVolumes)},
-		"SERVICE": {list: listOf(a.api.ListServices)}, "KEY": {list: a.listProperties},
+		"SERVICE": {list: listOf(a.api.ListServices)}, "DRAIN": {list: listOf(a.api.ListDrains)}, "KEY": {list: a.listProperties},
 		"POD": {list: func(ctx context.Context, args *[]string, editors ...client.RequestEditorFn) (*http.Response, error) {
 			return a.api.ListServicePods(ctx, (*args)[0], nil, editors...)
 		}},
@@ -57,13 +57,13 @@ func completeBeneath(cmd *cobra.Command, sources map[string]source, flags map[st
 			cobra.CheckErr(cmd.RegisterFlagCompletionFunc(name, complete))
 		}
 	}
-	wanted := strings.Fields(cmd.Use)[1:]
 	cmd.ValidArgsFunction = func(cmd *cobra.Command, args []string, prefix string) ([]string, cobra.ShellCompDirective) {
-		if len(args) >= len(wanted) && !strings.HasSuffix(cmd.Use, "...") {
-			return nil, cobra.ShellCompDirectiveNoFileComp
-		}
-		if from, known := sources[strings.TrimSuffix(wanted[min(len(args), len(wanted)-1)], "...")]; known {
+		name := argumentName(cmd.Use, len(args))
+		if from, known := sources[name]; known {
 			return from.complete(cmd, args, prefix)
+		}
+		if name == "" {
+			return nil, cobra.ShellCompDirectiveNoFileComp
 		}
 		return nil, cobra.ShellCompDirectiveDefault
 	}

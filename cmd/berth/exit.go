@@ -26,6 +26,14 @@ type noError string
 
 func (e noError) Error() string { return string(e) }
 
+// unless returns an answer of no, or nil for yes.
+func unless(yes bool, format string, args ...any) error {
+	if yes {
+		return nil
+	}
+	return noError(fmt.Sprintf(format, args...))
+}
+
 // usageError is a fault of the command line that shows only once the command runs.
 type usageError string
 

@@ -2,8 +2,10 @@ package main
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
@@ -48,24 +50,40 @@ func setPair[V any](into map[string]V, text string, convert func(string) V) erro
 }
 
 // resourceFlags returns the amounts that its flags give. They stay text, for the server to read.
-func resourceFlags(cmd *cobra.Command, prefix string) client.Quantities {
+func resourceFlags(cmd *cobra.Command) client.Quantities {
 	resources := client.Quantities{}
 	for name, example := range map[string]string{"cpus": "2 or 500m", "mem": "4Gi, or 4096 in MiB", "disk": "100Gi", "gpus": "2"} {
 		set := func(text string) error { return setPair(resources, name+"="+text, client.QuantityOf) }
-		cmd.Flags().Var(parsed(set), prefix+name, "the `amount` of "+name+", such as "+example)
+		cmd.Flags().Var(parsed(set), name, "the `amount` of "+name+", such as "+example)
 	}
 	set := func(text string) error { return setPair(resources, text, client.QuantityOf) }
-	cmd.Flags().Var(parsed(set), prefix+"resource", "any other resource, as `NAME=AMOUNT`; may be repeated")
+	cmd.Flags().Var(parsed(set), "resource", "any other resource, as `NAME=AMOUNT`; may be repeated")
 	return resources
 }
 
-// fileInsteadOfFlags adds --file, which cannot be mixed with the flags that the command has so far.
-func fileInsteadOfFlags(cmd *cobra.Command, thing string) *string {
+// describedBy adds --file, which takes the place of all the flags that the command has so far.
+// It returns a function that hands on what the file describes, or without one what those flags made of spec.
+func describedBy(cmd *cobra.Command, thing string, spec any) func(use func(object) error) error {
 	var others []string
 	cmd.Flags().VisitAll(func(flag *pflag.Flag) { others = append(others, flag.Name) })
 	file := cmd.Flags().StringP("file", "f", "", "a YAML or JSON `file` that describes the "+thing+" in place of flags; - is standard input")
 	for _, other := range others {
 		cmd.MarkFlagsMutuallyExclusive("file", other)
 	}
-	return file
+	return func(use func(object) error) error {
+		useJSON := func(document jsontext.Value) error {
+			members, err := toObject(document)
+			if err != nil {
+				return err
+			}
+			return use(members)
+		}
+		switch {
+		case cmd.Flags().Changed("file"):
+			return withJSON(cmd, *file, useJSON)
+		case !slices.ContainsFunc([]string{"cpus", "mem", "disk", "gpus", "resource", "profile"}, cmd.Flags().Changed):
+			return usageError("give the " + thing + "'s size, as with --cpus and --mem, or a --file")
+		}
+		return useJSON(encode(spec))
+	}
 }

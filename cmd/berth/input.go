@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strings"
 
+	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/spf13/cobra"
 	"golang.org/x/text/encoding/unicode"
@@ -59,9 +61,26 @@ func toJSON(text []byte) (jsontext.Value, error) {
 	}
 	converted, err := body.FromYAML(text)
 	if err != nil {
-		return nil, invalid("%s", bytes.Replace([]byte(err.Error()), []byte("the body is not YAML"), []byte("it is neither YAML nor JSON"), 1))
+		return nil, invalid("%s", strings.Replace(err.Error(), "the body is not YAML", "it is neither YAML nor JSON", 1))
 	}
 	return converted, nil
+}
+
+// object is a JSON object whose members are passed on unread.
+type object = map[string]jsontext.Value
+
+func toObject(document jsontext.Value) (members object, _ error) {
+	if document.Kind() != '{' {
+		return nil, invalid("must be a mapping of fields to values")
+	}
+	err := body.Decode(document, &members)
+	return members, err
+}
+
+// encode is for values made of text, numbers and JSON, which always have a JSON form.
+func encode(v any) jsontext.Value {
+	text, _ := json.Marshal(v, jsontext.AllowInvalidUTF8(true), json.Deterministic(true))
+	return text
 }
 
 // withJSON reads a file of one document, and names the file in whatever goes wrong with it.

@@ -60,8 +60,8 @@ BERTH_URL is the server (http://127.0.0.1:8080), and BERTH_TOKEN the bearer toke
 	}
 	root.PersistentFlags().StringVar(&a.cluster, "cluster", "default", "the `name` of the cluster")
 	root.PersistentFlags().StringVarP(&a.output, "output", "o", "table", "the `format` of the answer: table or json")
-	root.AddCommand(a.placeCommand(), a.applyCommand(), a.watchCommand(), a.configCommand(), a.queuesCommand())
-	root.AddCommand(a.nodesCommand(), a.requestsCommand(), a.tasksCommand(), a.volumesCommand())
+	root.AddCommand(a.placeCommand(), a.explainCommand(), a.whatIfCommand(), a.applyCommand(), a.watchCommand(), a.configCommand(), a.queuesCommand())
+	root.AddCommand(a.nodesCommand(), a.requestsCommand(), a.tasksCommand(), a.volumesCommand(), a.drainsCommand())
 	root.AddCommand(a.servicesCommand(), a.podsCommand(), a.reservationsCommand(), a.propertiesCommand())
 	root.AddCommand(a.exportCommand(), a.importCommand(), a.checkCommand(), a.tokensCommand())
 	a.addCompletions(root)

@@ -21,6 +21,9 @@ func (a *app) nodesCommand() *cobra.Command {
 		listCommand(a, "list", "List nodes, with what is used of each resource", listOf(a.api.ListNodes), nodeColumns(), "state=ready, cordoned or down", "partition"),
 		verb("get NODE", "Show a node with its devices, ports, disks and tasks", a.getNode),
 		a.putNodeCommand(),
+		verb("cordon NODE", "Keep new work off a node", show(a, byID(a.api.CordonNode), nodeRow)),
+		verb("uncordon NODE", "Let a node take work again", show(a, byID(a.api.UncordonNode), nodeRow)),
+		a.drainCommand(),
 		verb("down NODE", "Mark a node as down; it keeps its tasks until it is written off", a.markDown),
 		verb("delete NODE", "Remove a node that holds nothing", a.done(byID(a.api.DeleteNode), "Deleted", "node")),
 		a.destructive("removes the node %s with its tasks and volumes",
@@ -94,16 +97,16 @@ func lossRows(loss client.Loss) [][]string {
 }
 
 // nodeFlags returns the node that its flags describe.
-func nodeFlags(cmd *cobra.Command, prefix string) *client.NodeSpec {
-	n := &client.NodeSpec{Resources: resourceFlags(cmd, prefix), Attributes: &client.Attributes{}}
-	optional(cmd, &n.Rack, prefix+"rack", "the node's `rack`")
-	optional(cmd, &n.Zone, prefix+"zone", "the node's `zone`")
-	optional(cmd, &n.Region, prefix+"region", "the node's `region`")
-	optional(cmd, &n.Partition, prefix+"partition", "the node's `partition`")
-	optional(cmd, &n.Ports, prefix+"ports", "the `ranges` that tasks may get ports from, such as 80,31000-32000")
+func nodeFlags(cmd *cobra.Command) *client.NodeSpec {
+	n := &client.NodeSpec{Resources: resourceFlags(cmd), Attributes: &client.Attributes{}}
+	optional(cmd, &n.Rack, "rack", "the node's `rack`")
+	optional(cmd, &n.Zone, "zone", "the node's `zone`")
+	optional(cmd, &n.Region, "region", "the node's `region`")
+	optional(cmd, &n.Partition, "partition", "the node's `partition`")
+	optional(cmd, &n.Ports, "ports", "the `ranges` that tasks may get ports from, such as 80,31000-32000")
 	cmd.Flags().Var(parsed(func(text string) error { return setPair(*n.Attributes, text, func(v string) any { return v }) }),
-		prefix+"attribute", "an attribute of text, as `NAME=VALUE`; may be repeated")
-	repeated(cmd, &n.Mounts, prefix+"mount", "a whole disk, as `ROOT:SIZE[:PROFILE]`", func(text string) (m client.MountSpec, _ error) {
+		"attribute", "an attribute of text, as `NAME=VALUE`; may be repeated")
+	repeated(cmd, &n.Mounts, "mount", "a whole disk, as `ROOT:SIZE[:PROFILE]`", func(text string) (m client.MountSpec, _ error) {
 		parts := strings.Split(text, ":")
 		if len(parts) < 2 || len(parts) > 3 {
 			return m, usageError("it must be ROOT:SIZE or ROOT:SIZE:PROFILE")
@@ -119,23 +122,17 @@ func nodeFlags(cmd *cobra.Command, prefix string) *client.NodeSpec {
 func (a *app) putNodeCommand() *cobra.Command {
 	cmd := verb("put NODE", "Add a node, or replace its whole description", nil)
 	cmd.Example = "  berth nodes put n1 --cpus 32 --mem 256Gi --gpus 8 --zone a --attribute model=T4 --mount /mnt/a:500Gi:nvme"
-	spec := nodeFlags(cmd, "")
+	spec := nodeFlags(cmd)
 	optional(cmd, &spec.Hostname, "hostname", "the node's `hostname` (default its id)")
 	optional(cmd, &spec.State, "state", "its `state`: ready (the default), cordoned or down")
-	file := fileInsteadOfFlags(cmd, "node")
+	node := describedBy(cmd, "node", spec)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if *file != "" {
-			return withJSON(cmd, *file, func(document jsontext.Value) error { return a.putNode(cmd, args[0], document) })
-		}
-		if len(spec.Resources) == 0 {
-			return usageError("give the node's resources, as with --cpus and --mem, or a --file")
-		}
-		return a.putNode(cmd, args[0], spec)
+		return node(func(document object) error { return a.putNode(cmd, args[0], document) })
 	}
 	return cmd
 }
 
-func (a *app) putNode(cmd *cobra.Command, id string, node any) error {
+func (a *app) putNode(cmd *cobra.Command, id string, node object) error {
 	return show(a, func(ctx context.Context, _ []string) (*http.Response, error) {
 		return a.api.PutNodeWithBody(ctx, id, nil, jsonType, bytes.NewReader(encode(node)))
 	}, nodeRow)(cmd, nil)
@@ -143,7 +140,7 @@ func (a *app) putNode(cmd *cobra.Command, id string, node any) error {
 
 // markDown puts back the server's own description, so that nothing but the state changes.
 func (a *app) markDown(cmd *cobra.Command, args []string) error {
-	got, err := fetch[map[string]jsontext.Value](cmd.Context(), byID(a.api.GetNode), args...)
+	got, err := fetch[object](cmd.Context(), byID(a.api.GetNode), args...)
 	if err != nil || got.value == nil {
 		return cmp.Or(err, errNotBerth)
 	}

@@ -10,18 +10,16 @@ import (
 	"strings"
 	"time"
 
-	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/google/uuid"
 	"github.com/spf13/cobra"
 
 	"github.com/berth/berth/client"
-	"github.com/berth/berth/internal/format/body"
 )
 
 // requestFlags returns the request that its flags describe.
 func requestFlags(cmd *cobra.Command) *client.RequestSpec {
-	r := &client.RequestSpec{Resources: new(resourceFlags(cmd, ""))}
+	r := &client.RequestSpec{Resources: new(resourceFlags(cmd))}
 	optional(cmd, &r.Profile, "profile", "the `name` of a size in the config, which the amounts override")
 	optional(cmd, &r.Queue, "queue", "the `queue`, such as root.ml")
 	optional(cmd, &r.LabelExpression, "partition", "the `partition` (default the queue's)")
@@ -63,41 +61,6 @@ func parseVolume(text string) (volume client.VolumeSpec, _ error) {
 	return volume, nil
 }
 
-// object is a JSON object whose members are passed on unread.
-type object = map[string]jsontext.Value
-
-func toObject(document jsontext.Value) (members object, _ error) {
-	if document.Kind() != '{' {
-		return nil, invalid("must be a mapping of fields to values")
-	}
-	err := body.Decode(document, &members)
-	return members, err
-}
-
-// withRequest hands use the request of a file, or without one that of the flags.
-func withRequest(cmd *cobra.Command, file string, spec *client.RequestSpec, use func(object) error) error {
-	useJSON := func(document jsontext.Value) error {
-		request, err := toObject(document)
-		if err != nil {
-			return err
-		}
-		return use(request)
-	}
-	if file != "" {
-		return withJSON(cmd, file, useJSON)
-	}
-	if len(*spec.Resources) == 0 && spec.Profile == nil {
-		return usageError("give a size, as with --cpus and --mem or --profile, or a --file")
-	}
-	return useJSON(encode(spec))
-}
-
-// encode is for values made of text, numbers and JSON, which always have a JSON form.
-func encode(v any) jsontext.Value {
-	text, _ := json.Marshal(v, jsontext.AllowInvalidUTF8(true))
-	return text
-}
-
 func (a *app) placeCommand() *cobra.Command {
 	cmd := verb("place", "Place tasks on registered nodes", nil)
 	cmd.Long = `Place tasks on registered nodes. What does not fit is queued, unless --no-wait is given.
@@ -110,14 +73,14 @@ If nothing is placed, or --wait ends with tasks still waiting, it prints the rea
 	spec.Count = cmd.Flags().Int("count", 1, "how many tasks")
 	spec.Gang = cmd.Flags().Bool("gang", false, "place all of the tasks or none")
 	ttlFlag(cmd, &spec.TTLSeconds, "make a hold, which ends after this `duration` unless it is renewed or confirmed")
-	file, dryRun := fileInsteadOfFlags(cmd, "request"), dryRunFlag(cmd)
+	described, dryRun := describedBy(cmd, "request", spec), dryRunFlag(cmd)
 	id := cmd.Flags().String("id", "", "the request's `id`; the same command with the same id books nothing more (default a random one)")
 	noWait := cmd.Flags().Bool("no-wait", false, "drop what does not fit now")
 	wait := waitFlags(cmd, "every task is placed")
 	cmd.MarkFlagsMutuallyExclusive("wait", "no-wait")
 	cmd.MarkFlagsMutuallyExclusive("wait", "dry-run")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		return withRequest(cmd, *file, spec, func(request object) error {
+		return described(func(request object) error {
 			if cmd.Flags().Changed("id") {
 				request["id"] = encode(*id)
 			} else if request["id"] == nil || request["id"].Kind() == 'n' || string(request["id"]) == `""` {

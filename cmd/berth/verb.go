@@ -25,22 +25,35 @@ func noun(use, short string, verbs ...*cobra.Command) *cobra.Command {
 // action is the work of a command.
 type action = func(cmd *cobra.Command, args []string) error
 
-// verb returns a command with one argument for each word of use after the first. A last word that ends in ... repeats.
+// verb returns a command with one argument for each word of use after the first. A last word such as [NODE...] takes any number.
 func verb(use, short string, run action) *cobra.Command {
-	wanted := strings.Fields(use)[1:]
 	return &cobra.Command{Use: use, Short: short, RunE: run, Args: func(_ *cobra.Command, args []string) error {
-		if len(args) < len(wanted) {
-			return fmt.Errorf("%s is missing", strings.TrimSuffix(wanted[len(args)], "..."))
+		for i, arg := range args {
+			switch name := argumentName(use, i); {
+			case name == "":
+				return fmt.Errorf("%q is one argument too many", arg)
+			case arg == "" || arg == "." || arg == "..":
+				// In a path these would name something else, such as the service in place of its pod.
+				return fmt.Errorf("%s cannot be %q", name, arg)
+			}
 		}
-		if len(args) > len(wanted) && !strings.HasSuffix(use, "...") {
-			return fmt.Errorf("%q is one argument too many", args[len(wanted)])
-		}
-		// In a path these would name something else, such as the service in place of its pod.
-		if i := slices.IndexFunc(args, func(arg string) bool { return arg == "" || arg == "." || arg == ".." }); i >= 0 {
-			return fmt.Errorf("%s cannot be %q", wanted[min(i, len(wanted)-1)], args[i])
+		if name := argumentName(use, len(args)); name != "" && !strings.HasSuffix(use, "...]") {
+			return fmt.Errorf("%s is missing", name)
 		}
 		return nil
 	}}
+}
+
+// argumentName returns the word of a usage line that stands for an argument, or "" if there is none.
+func argumentName(use string, index int) string {
+	words := strings.Fields(use)[1:]
+	if strings.HasSuffix(use, "...]") {
+		index = min(index, len(words)-1)
+	}
+	if index >= len(words) {
+		return ""
+	}
+	return strings.Trim(words[index], "[.]")
 }
 
 // call makes one call of the API from a command's arguments.

@@ -1,9 +1,6 @@
 package main
 
 import (
-	"fmt"
-	"strings"
-
 	"github.com/spf13/cobra"
 
 	"github.com/berth/berth/client"
@@ -43,12 +40,8 @@ func (a *app) printEvent(cmd *cobra.Command, event client.Event) error {
 	if a.json() {
 		return writeJSON(cmd.OutOrStdout(), event)
 	}
-	const shown = 8
-	changes := each(event.Changes[:min(len(event.Changes), shown)], func(c client.EventChange) string {
+	changes := each(event.Changes, func(c client.EventChange) string {
 		return c.Kind + " " + c.ID + " " + c.Action + when(c.Node != "" && c.Kind != "node", " on "+c.Node) + when(c.State != "", " ("+c.State+")")
 	})
-	if more := len(event.Changes) - shown; more > 0 {
-		changes = append(changes, fmt.Sprintf("and %d more", more))
-	}
-	return a.print(cmd, nil, say("%s  %d  %s", moment(&event.Time), event.Revision, strings.Join(changes, "; "))...)
+	return a.print(cmd, nil, say("%s  %d  %s", moment(&event.Time), event.Revision, few(changes, "; "))...)
 }
