@@ -236,6 +236,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/fleet": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get the capacity and use of many nodes, in columns
+         * @description A compact form of the node list, for maps and dashboards. Each column has one entry for each of `ids`.
+         */
+        get: operations["getFleet"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/nodes": {
         parameters: {
             query?: never;
@@ -1829,6 +1849,34 @@ export interface components {
             volumes?: string[];
             /** @description Why it is blocked or stays. */
             reasons?: components["schemas"]["Reason"][];
+        };
+        Fleet: {
+            ids: string[];
+            /** @description Empty where the hostname is the id. */
+            hostnames: string[];
+            states: components["schemas"]["FleetLabels"];
+            zones: components["schemas"]["FleetLabels"];
+            racks: components["schemas"]["FleetLabels"];
+            partitions: components["schemas"]["FleetLabels"];
+            /** @description Those that a node on this page has or uses. */
+            resources: components["schemas"]["FleetUsage"][];
+            /** @description The positions in `ids` of the nodes with a deficit. */
+            overdrawn: number[];
+            /** @description The requests that wait in the whole cluster. */
+            waiting: number;
+            next?: components["schemas"]["Next"];
+            revision: components["schemas"]["Revision"];
+        };
+        /** @description The label of node `i` is `names[index[i]]`. */
+        FleetLabels: {
+            names: string[];
+            index: number[];
+        };
+        /** @description One resource, in its base unit. */
+        FleetUsage: {
+            name: string;
+            capacity: number[];
+            used: number[];
         };
         /**
          * @description Only a `ready` node takes new work. A node keeps what it holds in every state.
@@ -4077,6 +4125,110 @@ export interface operations {
         requestBody?: never;
         responses: {
             200: components["responses"]["Drain"];
+            default: components["responses"]["Problem"];
+        };
+    };
+    getFleet: {
+        parameters: {
+            query?: {
+                /** @description The cluster. The first call that changes one creates it. */
+                cluster?: components["parameters"]["Cluster"];
+                /** @description The most nodes on a page. */
+                limit?: number;
+                /** @description The `next` of the page before. */
+                after?: components["parameters"]["After"];
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description One page, in the order of the ids. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "ids": [
+                     *         "n1",
+                     *         "n2"
+                     *       ],
+                     *       "hostnames": [
+                     *         "n1.example",
+                     *         ""
+                     *       ],
+                     *       "states": {
+                     *         "names": [
+                     *           "ready"
+                     *         ],
+                     *         "index": [
+                     *           0,
+                     *           0
+                     *         ]
+                     *       },
+                     *       "zones": {
+                     *         "names": [
+                     *           "a",
+                     *           "b"
+                     *         ],
+                     *         "index": [
+                     *           0,
+                     *           1
+                     *         ]
+                     *       },
+                     *       "racks": {
+                     *         "names": [
+                     *           ""
+                     *         ],
+                     *         "index": [
+                     *           0,
+                     *           0
+                     *         ]
+                     *       },
+                     *       "partitions": {
+                     *         "names": [
+                     *           ""
+                     *         ],
+                     *         "index": [
+                     *           0,
+                     *           0
+                     *         ]
+                     *       },
+                     *       "resources": [
+                     *         {
+                     *           "name": "cpus",
+                     *           "capacity": [
+                     *             32,
+                     *             16
+                     *           ],
+                     *           "used": [
+                     *             4,
+                     *             0
+                     *           ]
+                     *         },
+                     *         {
+                     *           "name": "gpus",
+                     *           "capacity": [
+                     *             8,
+                     *             0
+                     *           ],
+                     *           "used": [
+                     *             0.5,
+                     *             0
+                     *           ]
+                     *         }
+                     *       ],
+                     *       "overdrawn": [],
+                     *       "waiting": 0,
+                     *       "revision": 3
+                     *     }
+                     */
+                    "application/json": components["schemas"]["Fleet"];
+                };
+            };
             default: components["responses"]["Problem"];
         };
     };
