@@ -10,6 +10,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/berth/berth/internal/domain/drain"
 	"github.com/berth/berth/internal/domain/ledger"
 	"github.com/berth/berth/internal/domain/problem"
 	"github.com/berth/berth/internal/domain/request"
@@ -116,7 +117,7 @@ func (w *writer) apply(now time.Time, command Command, write bool) error {
 		tx.Undo(0)
 		return err
 	}
-	if request.Wake(tx); len(tx.Changes()) > 0 {
+	if drain.Settle(tx); len(tx.Changes()) > 0 {
 		w.revision++
 		b := w.batch()
 		b.steps = append(b.steps, step{now, tx.Changes()})

@@ -34,6 +34,7 @@ type nodeBody struct {
 	FreePorts   jsontext.Value `json:"free_ports"`
 	FreeMounts  jsontext.Value `json:"free_mounts"`
 	Deficit     jsontext.Value `json:"deficit"`
+	Drain       jsontext.Value `json:"drain"`
 }
 
 type nodeView struct {
@@ -54,6 +55,7 @@ type nodeView struct {
 	FreePorts   string                    `json:"free_ports,omitempty"`
 	FreeMounts  []string                  `json:"free_mounts,omitempty"`
 	Deficit     *deficitView              `json:"deficit,omitempty"`
+	Drain       string                    `json:"drain,omitempty"`
 }
 
 type deficitView struct {
@@ -71,7 +73,7 @@ func viewNode(s node.Statement) nodeView {
 	return nodeView{
 		s.ID, l.Hostname, l.Rack, l.Zone, l.Region, s.Partition, s.State, attributes, s.Resources, s.Ports.String(), s.Mounts,
 		s.Used, s.Free, s.FreeDevices, s.FreePorts.String(), views(s.FreeMounts, func(m node.Mount) string { return m.Root }),
-		&deficitView{s.Deficit.Resources, s.Deficit.Devices, s.Deficit.Ports.String(), s.Deficit.Mounts},
+		&deficitView{s.Deficit.Resources, s.Deficit.Devices, s.Deficit.Ports.String(), s.Deficit.Mounts}, s.Drain,
 	}
 }
 

@@ -160,13 +160,14 @@ type podView struct {
 	Zone     string     `json:"zone,omitempty"`
 	Region   string     `json:"region,omitempty"`
 	Executor string     `json:"executor_id,omitempty"`
+	MovingTo string     `json:"moving_to,omitempty"`
 	Tasks    []taskView `json:"tasks"`
 }
 
 func viewPod(tx *ledger.Tx, p *ledger.Pod) podView {
 	tasks := slices.Collect(tx.TasksByOwner.Of(p.Key()))
 	l := &p.Location
-	return podView{viewPodName(p), p.Type, p.Index, pod.State(tasks), p.Node, l.Hostname, l.Zone, l.Region, p.Executor, viewTasks(tasks, tx.Now)}
+	return podView{viewPodName(p), p.Type, p.Index, pod.State(tasks), p.Node, l.Hostname, l.Zone, l.Region, p.Executor, p.MovingTo(), viewTasks(tasks, tx.Now)}
 }
 
 // serviceFilter returns the service that a list is of: the one in the path, which must exist, or else in the query.

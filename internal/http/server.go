@@ -77,6 +77,8 @@ func routes() []route {
 		stormRoutes,
 		tokenRoutes,
 		backupRoutes,
+		drainRoutes,
+		whatIfRoutes(),
 	)
 }
 

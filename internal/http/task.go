@@ -43,6 +43,8 @@ type taskView struct {
 	Tags          []string         `json:"tags,omitempty"`
 	Shared        []string         `json:"shared,omitempty"`
 	Victim        *victimView      `json:"victim,omitzero"`
+	Replaces      string           `json:"replaces,omitempty"`
+	ReplacedBy    string           `json:"replaced_by,omitempty"`
 	Version       string           `json:"version,omitempty"`
 	Message       string           `json:"message,omitempty"`
 	Healthy       *bool            `json:"healthy,omitzero"`
@@ -60,6 +62,7 @@ func viewTask(t *ledger.Task, now time.Time) taskView {
 		ID: t.ID, Request: t.Request, Service: t.Service, Name: t.Name, Node: t.Node, State: t.Phase(),
 		Resources: t.Resources, Devices: t.Devices, Ports: t.Ports, Volumes: t.Volumes, Queue: t.Queue, Partition: t.Partition,
 		Priority: t.Priority, Opportunistic: t.Opportunistic, Locality: t.Locality, Tags: t.Tags, Shared: t.Carries,
+		Replaces: t.Line().Replaces, ReplacedBy: t.Line().ReplacedBy,
 	}
 	if t.Victim != nil {
 		view.Victim = &victimView{t.Victim.For, t.Victim.Deadline, !now.Before(t.Victim.Deadline)}

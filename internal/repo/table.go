@@ -56,6 +56,7 @@ var tables = []*table{
 	records[ledger.Property]("properties", nil, nil),
 	records[ledger.Override]("overrides", nil, nil),
 	records[ledger.Lock]("locks", nil, nil),
+	records("drains", []string{"state"}, func(d *ledger.Drain) []string { return []string{string(d.State)} }),
 }
 
 var claims = &table{name: "claims", columns: []string{"holder"}}

@@ -38,6 +38,9 @@ type Change struct {
 	Request string `json:"request,omitempty"`
 	Service string `json:"service,omitempty"`
 	State   string `json:"state,omitempty"`
+
+	Replaces string `json:"replaces,omitempty"` // of a task that a drain reserved
+	To       string `json:"to,omitempty"`       // of a pod for which a drain holds room
 }
 
 // Of describes the net changes of one command.
@@ -68,7 +71,7 @@ func Of(revision int64, at time.Time, net []ledger.Change) Event {
 func describe(record ledger.Record) Change {
 	switch r := record.(type) {
 	case *ledger.Task:
-		return Change{Kind: "task", ID: r.ID, Node: r.Node, Request: r.Request, Service: r.Service, State: r.Phase()}
+		return Change{Kind: "task", ID: r.ID, Node: r.Node, Request: r.Request, Service: r.Service, State: r.Phase(), Replaces: r.Line().Replaces}
 	case *ledger.Request:
 		return Change{Kind: "request", ID: r.ID, State: r.State()}
 	case *ledger.Volume:
@@ -76,7 +79,7 @@ func describe(record ledger.Record) Change {
 	case *ledger.Reservation:
 		return Change{Kind: "reservation", ID: r.ID, Node: r.Node, Service: r.Service, State: string(r.State)}
 	case *ledger.Pod:
-		return Change{Kind: "pod", ID: r.Name, Node: r.Node, Service: r.Service}
+		return Change{Kind: "pod", ID: r.Name, Node: r.Node, Service: r.Service, To: r.MovingTo()}
 	case *ledger.Service:
 		return Change{Kind: "service", ID: r.ID, Service: r.ID}
 	case *ledger.Version:
@@ -90,6 +93,8 @@ func describe(record ledger.Record) Change {
 		return Change{Kind: "override", ID: r.Task, Service: r.Service, State: string(r.Goal)}
 	case *ledger.Lock:
 		return Change{Kind: "lock", ID: r.Service, Service: r.Service}
+	case *ledger.Drain:
+		return Change{Kind: "drain", ID: r.ID, State: string(r.State)}
 	case *node.Node:
 		return Change{Kind: "node", ID: r.ID, State: string(r.State)}
 	case *config.Config:

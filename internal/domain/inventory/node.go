@@ -3,7 +3,9 @@ package inventory
 import (
 	"reflect"
 	"slices"
+	"strings"
 
+	"github.com/berth/berth/internal/domain/drain"
 	"github.com/berth/berth/internal/domain/ledger"
 	"github.com/berth/berth/internal/domain/node"
 	"github.com/berth/berth/internal/domain/pod"
@@ -33,6 +35,9 @@ func PutNodes(tx *ledger.Tx, documents []NodeDocument) error {
 		nodes[i], seen[n.ID] = n, true
 	}
 	for i := 0; i < len(nodes) && len(faults) == 0; i++ {
+		if err := keepCordon(tx.Nodes.Get(nodes[i].ID), nodes[i], &documents[i]); err != nil {
+			return err
+		}
 		if err := tx.Fleet.Admits(nodes[i]); err != nil {
 			faults.Add(problem.Item("", i)+".resources", "overflow", "the sum over all nodes %v", err)
 		} else if !reflect.DeepEqual(tx.Nodes.Get(nodes[i].ID), nodes[i]) {
@@ -43,9 +48,24 @@ func PutNodes(tx *ledger.Tx, documents []NodeDocument) error {
 	return faults.Err()
 }
 
-// Statement returns the books of a node that was just put, once the waiters have had their turn at it.
+// keepCordon carries a cordon over to a node's new description, unless that says ready.
+func keepCordon(old, next *node.Node, document *NodeDocument) error {
+	if old == nil || !old.Cordon {
+		return nil
+	}
+	if strings.TrimSpace(string(document.State)) == "" {
+		next.State = node.Cordoned
+	}
+	if next.State == node.Ready && old.Drain != "" {
+		return drain.Busy(old)
+	}
+	next.Cordon, next.Drain = next.State != node.Ready, old.Drain
+	return nil
+}
+
+// Statement returns the books of a node that was just put, once the moves and the waiters have had their turn at it.
 func Statement(tx *ledger.Tx, id string) node.Statement {
-	request.Wake(tx)
+	drain.Settle(tx)
 	return tx.Fleet.Account(id).Statement()
 }
 
@@ -74,6 +94,7 @@ func DeleteNode(tx *ledger.Tx, id string) error {
 			"the node holds %d tasks, %d volumes and %d reservations; release them or, if it is dead, mark it down and write it off",
 			len(tasks), len(volumes), len(reservations))
 	}
+	pod.Recall(tx, id)
 	tx.Delete(n)
 	return nil
 }
@@ -121,6 +142,7 @@ func WriteOff(tx *ledger.Tx, id string) (loss Loss, _ error) {
 			pod.Unseat(tx, seat)
 		}
 	}
+	pod.Recall(tx, id)
 	tx.Delete(n)
 	return loss, nil
 }

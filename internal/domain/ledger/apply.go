@@ -104,6 +104,7 @@ func (l *Ledger) count(record Record, sign int) {
 			}
 		}
 	}
+	l.countMoves(record, sign)
 }
 
 func (l *Ledger) countRequest(r *Request, sign int) {

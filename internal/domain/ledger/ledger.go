@@ -32,6 +32,7 @@ type Ledger struct {
 	Properties   Table[*Property]
 	Overrides    Table[*Override]
 	Locks        Table[*Lock]
+	Drains       Table[*Drain]
 
 	Promising *Index[*Request] // one group, All
 	// TasksByOwner groups by request id, by the key of a pod, or by the scoped name of a plain task.
@@ -48,6 +49,9 @@ type Ledger struct {
 	// UnwantedByService has the launches that may still run although they were superseded or released.
 	UnwantedByService *Index[*Task]
 
+	NodesByDrain  *Index[*node.Node]
+	PodsByLanding *Index[*Pod]
+
 	Config *config.Config
 	Fleet  *placement.Fleet
 	Queues *queue.Queues
@@ -57,6 +61,8 @@ type Ledger struct {
 	PropertyBytes int // the weight of all the properties
 
 	arrivals           int64
+	draining           int
+	moving             map[string]int               // by request or scoped pod type
 	peers              map[string]*constraint.Peers // by scoped pod type
 	spent              map[string]int               // scoped offer ids, counted by receipt
 	promised           map[string][]*Request        // by node
@@ -69,6 +75,7 @@ type Hints struct {
 	Rules     constraint.Known
 	Contested []string        // nodes on which room was last seen to be kept from a waiter
 	Spared    map[string]bool // shapes for which no victims were found since the last tick
+	Agenda    Agenda
 }
 
 // All is the only group of an index that merely selects.
@@ -83,6 +90,7 @@ func New() *Ledger {
 		Hints:      Hints{Spared: map[string]bool{}},
 		peers:      map[string]*constraint.Peers{},
 		spent:      map[string]int{},
+		moving:     map[string]int{},
 		promised:   map[string][]*Request{},
 		census:     map[string]*placement.Census{},
 		timers:     btree.NewBTreeGOptions(timer.before, btree.Options{NoLocks: true}),
@@ -118,6 +126,8 @@ func New() *Ledger {
 	l.ReceiptsByID = l.Receipts.index(func(r *Receipt) string { return when(r.ID != "", Scoped(r.Service, r.ID)) })
 	l.DocumentsByService = l.Documents.index((*Document).Service)
 	l.UnwantedByService = l.Tasks.index(func(t *Task) string { return when(t.Run != nil && t.Unwanted, t.Service) })
+	l.NodesByDrain = l.Nodes.index(func(n *node.Node) string { return n.Drain })
+	l.PodsByLanding = l.Pods.index((*Pod).MovingTo)
 	return l
 }
 
@@ -167,6 +177,8 @@ func (l *Ledger) tableOf(record Record) table {
 		return &l.Overrides
 	case *Lock:
 		return &l.Locks
+	case *Drain:
+		return &l.Drains
 	case *config.Config:
 		return &l.configs
 	case *placement.Mix:

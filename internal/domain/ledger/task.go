@@ -34,6 +34,8 @@ type Task struct {
 	Carries  []string `json:"carries,omitempty"` // the shared regions that Resources includes
 	Victim   *Victim  `json:"victim,omitzero"`
 
+	Succession *Succession `json:"succession,omitzero"`
+
 	Service string `json:"service,omitempty"`
 	*Run    `json:"run,omitzero"`
 }

@@ -32,6 +32,9 @@ type Node struct {
 	Resources resource.Amounts    `json:"resources"` // gpus are whole: each is a device, numbered from 0
 	Ports     resource.Ranges     `json:"ports,omitempty"`
 	Mounts    []Mount             `json:"mounts,omitempty"` // roots are distinct
+	// Cordon is set by a call of its own or by a drain. It outlasts a description that gives no state.
+	Cordon bool   `json:"cordon,omitzero"`
+	Drain  string `json:"drain,omitempty"` // that is emptying it
 }
 
 // Key is the node's id.

@@ -24,6 +24,8 @@ type job struct {
 	index   int
 	name    string
 	tasks   []*spec.Task
+	landing string // the node to try first, on which a drain held room
+	ahead   bool   // it yields to no earmark
 
 	// What the instance has; all empty until it is placed.
 	seat     *ledger.Pod
@@ -53,9 +55,8 @@ func newJob(tx *ledger.Tx, id, name string) (*job, error) {
 	if err != nil {
 		return nil, err
 	}
-	cut := strings.LastIndexByte(name, '-')
-	podType := version.Spec.Pod(name[:max(cut, 0)])
-	index, err := strconv.Atoi(name[cut+1:])
+	podType := version.Spec.Pod(TypeOf(name))
+	index, err := strconv.Atoi(name[strings.LastIndexByte(name, '-')+1:])
 	switch {
 	case podType == nil || err != nil || name != Name(podType.Type, index):
 		return nil, problem.New(problem.NotFound, "not_found", "there is no pod %q; a pod's name is its type and its index, such as %s", name, Name(version.Spec.Pods[0].Type, 0))

@@ -54,6 +54,9 @@ func (j *job) search(demand placement.Demand) (placement.Choice, *placement.Refu
 		if slices.Contains(j.tx.Partitions(), j.podType.PreReservedRole) {
 			q.Partitions[0] = j.podType.PreReservedRole
 		}
+		if j.landing != "" {
+			q.Tiers = []placement.Tier{{Nodes: []string{j.landing}}, {Others: true}}
+		}
 	} else {
 		account := j.tx.Fleet.Account(j.seat.Node)
 		// The seat is the pod's own, so only growth is subject to a cordon.
@@ -65,7 +68,7 @@ func (j *job) search(demand placement.Demand) (placement.Choice, *placement.Refu
 	room := request.RoomFor(j.tx)
 	room.Bind(q)
 	choice, found := j.tx.Fleet.Search(q).Next()
-	if found && room.Heed(q, choice.Node.Partition) {
+	if found && !j.ahead && room.Heed(q, choice.Node.Partition) {
 		choice, found = j.tx.Fleet.Search(q).Next()
 	}
 	if !found {

@@ -84,8 +84,7 @@ func (j *job) place(ask *Ask) (result Placement, err error) {
 		return result, err
 	}
 	if j.load(); ask.Replace && j.seat != nil {
-		release(tx, j.seat)
-		j.load()
+		j.replace()
 	}
 	if result.Plan, result.Refusal, err = j.run(m); result.Plan == nil {
 		tx.Undo(mark)

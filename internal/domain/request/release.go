@@ -84,6 +84,7 @@ func ReleaseTask(tx *ledger.Tx, id string) error {
 		return problem.Missing("task", id)
 	}
 	remove(tx, task)
+	disinherit(tx, task)
 	for _, name := range task.Carries {
 		if heir, region := heir(tx.Ledger, task, name); heir != nil {
 			ledger.Edit(tx, heir, func(t *ledger.Task) { carry(t, region) })

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/berth/berth/internal/domain/drain"
 	"github.com/berth/berth/internal/domain/inventory"
 	"github.com/berth/berth/internal/domain/ledger"
 	"github.com/berth/berth/internal/domain/node"
@@ -51,6 +52,7 @@ func Check(tables []Table, now time.Time, newID func() string) (err error) {
 	tx := t.Begin(now, newID)
 	request.WakeAll(tx)
 	request.Retry(tx)
+	drain.Settle(tx)
 	return t.each(tables, t.dismantle)
 }
 

@@ -58,6 +58,8 @@ func (t *trial) admit(record ledger.Record) (err error) {
 	case *ledger.Volume:
 		err = need(r.Size > 0 && r.Service == "" && slices.Contains([]ledger.VolumeState{ledger.Attached, ledger.Kept, ledger.Wiping}, r.State),
 			"must have a size, no service, and a volume's state")
+	case *ledger.Drain:
+		err = admitDrain(r)
 	case *ledger.Version:
 		err = need(r.Spec != nil, "has no spec")
 	case *ledger.Reservation:
@@ -178,6 +180,9 @@ func (t *trial) admitClaim(claim *node.Claim) (err error) {
 
 // references refuses a record that lacks another, once all are loaded.
 func (t *trial) references(record ledger.Record) (err error) {
+	if err := t.moves(record); err != nil {
+		return err
+	}
 	service := func(id string) error { return exists(&t.Services, "service", id) }
 	switch r := record.(type) {
 	case *node.Node:
