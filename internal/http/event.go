@@ -27,6 +27,8 @@ const (
 	stall, lastStall, stallBytes = 30 * time.Second, 2 * time.Second, 64 << 10
 	// absentEvery is how often a watcher looks for a cluster that does not exist yet.
 	absentEvery = 250 * time.Millisecond
+	// A watcher rests for each other one, and lets events gather. Waking all at every commit would starve the writer.
+	restEach, longestRest = 25 * time.Microsecond, 250 * time.Millisecond
 )
 
 // watcher is one stream of events.
@@ -135,6 +137,7 @@ func (w *watcher) stream(out http.ResponseWriter, events []event.Event) {
 		if w.Context().Err() != nil || w.server.Draining.Err() != nil {
 			return
 		}
+		time.Sleep(min(restEach*time.Duration(w.server.metrics.watching(w.clusterName())-1), longestRest))
 	}
 	// A reader that has only to reconnect is told nothing.
 	if view := w.server.describe(w.Request, err); view.Status != http.StatusServiceUnavailable {

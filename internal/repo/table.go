@@ -70,7 +70,7 @@ func (w *write) insert(id string, values []string, last string, expected int) {
 	if w.inserted == nil {
 		w.inserted = make([][]string, 1+len(w.columns))
 		for i := range w.inserted {
-			w.inserted[i] = make([]string, 0, expected)
+			w.inserted[i] = make([]string, 0, min(expected, 1024))
 		}
 	}
 	w.inserted[0] = append(w.inserted[0], id)
