@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
+	"github.com/schollz/progressbar/v3"
 	"github.com/spf13/cobra"
 
 	"github.com/berth/berth/client"
@@ -74,23 +75,28 @@ type applied struct {
 
 // applyAll returns what it did, also when a step fails.
 func (a *app) applyAll(cmd *cobra.Command, steps []step) (done []applied, _ error) {
-	left := 0
+	var total, finished int
 	for _, s := range steps {
-		left += max(len(s.items), 1)
+		total += s.size()
 	}
-	bar := progress(cmd, "Applying", int64(left))
+	bar := progress(cmd, "Applying", int64(total))
 	defer bar.Close()
-	advance := func(n int) { _ = bar.Add(n) } // a bar that cannot be drawn stops nothing
 	for _, s := range steps {
 		result := applied{From: s.where, Kind: s.kind}
 		var err error
-		if s.kind == "service" {
+		switch ctx := cmd.Context(); s.kind {
+		case "service":
 			_ = bar.Clear() // for the question before a scale-in
 			err = a.applyService(cmd, s, &result)
-			advance(1)
-		} else {
-			err = a.applyToCluster(cmd.Context(), s, &result, advance)
+		case "config":
+			err = within("config", a.applyConfig(ctx, s.text, &result))
+		case "nodes":
+			err = a.noteChange(ctx, &result, func() (string, error) { return a.applyNodes(ctx, s.text) })
+		default:
+			err = a.noteChange(ctx, &result, func() (string, error) { return a.applyRequests(ctx, s.items, bar) })
 		}
+		finished += s.size()
+		_ = bar.Set(finished) // a bar that cannot be drawn stops nothing
 		if result.Detail != "" {
 			done = append(done, result)
 		}
@@ -114,8 +120,8 @@ func (a *app) applyService(cmd *cobra.Command, s step, result *applied) error {
 	return nil
 }
 
-// applyToCluster learns whether a step changed anything from the revision, which only a change moves.
-func (a *app) applyToCluster(ctx context.Context, s step, result *applied, advance func(int)) error {
+// noteChange learns whether a step changed anything from the revision, which only a change moves.
+func (a *app) noteChange(ctx context.Context, result *applied, apply func() (detail string, _ error)) error {
 	revision := func(ctx context.Context, _ []string) (*http.Response, error) {
 		return a.api.ListNodes(ctx, &client.ListNodesParams{Limit: new(1)})
 	}
@@ -123,34 +129,28 @@ func (a *app) applyToCluster(ctx context.Context, s step, result *applied, advan
 	if err != nil {
 		return err
 	}
-	switch s.kind {
-	case "config":
-		result.Detail, err = a.applyConfig(ctx, s.text)
-		advance(1)
-	case "nodes":
-		result.Detail, err = a.applyNodes(ctx, s.text)
-		advance(len(s.items))
-	default:
-		result.Detail, err = a.applyRequests(ctx, s.items, advance)
-	}
-	if result.Changed = true; err != nil {
-		return err
-	}
-	after, err := persist[client.NodeList](ctx, revision)
+	result.Detail, err = apply()
+	after, errAfter := persist[client.NodeList](ctx, revision)
 	result.Changed = after.value.Revision != before.value.Revision
-	return err
+	return cmp.Or(err, errAfter)
 }
 
-func (a *app) applyConfig(ctx context.Context, config jsontext.Value) (string, error) {
-	got, err := persist[client.Config](ctx, a.putConfig(config))
+func (a *app) applyConfig(ctx context.Context, config jsontext.Value, result *applied) error {
+	before, err := persist[client.Config](ctx, a.getConfig)
 	if err != nil {
-		return "", within("config", err)
+		return err
 	}
-	c := got.value
-	return strings.Join([]string{
+	now, err := persist[client.Config](ctx, a.putConfig(config))
+	if err != nil {
+		return err
+	}
+	c := now.value
+	result.Changed = !bytes.Equal(before.text, now.text)
+	result.Detail = strings.Join([]string{
 		count(len(value(c.ResourceTypes)), "resource type"), count(len(value(c.Profiles)), "profile"),
 		count(len(value(c.Partitions)), "partition"), count(len(value(c.Queues)), "queue"),
-	}, ", "), nil
+	}, ", ")
+	return nil
 }
 
 func (a *app) applyNodes(ctx context.Context, nodes jsontext.Value) (string, error) {
@@ -161,7 +161,7 @@ func (a *app) applyNodes(ctx context.Context, nodes jsontext.Value) (string, err
 }
 
 // applyRequests tries the whole list in a dry run first, since a batch books its valid items whatever the others are.
-func (a *app) applyRequests(ctx context.Context, requests []jsontext.Value, advance func(int)) (string, error) {
+func (a *app) applyRequests(ctx context.Context, requests []jsontext.Value, bar *progressbar.ProgressBar) (string, error) {
 	trials := each(requests, func(item jsontext.Value) jsontext.Value {
 		request, _ := toObject(item) // the step was checked
 		request["dry_run"] = encode(true)
@@ -173,7 +173,7 @@ func (a *app) applyRequests(ctx context.Context, requests []jsontext.Value, adva
 	states := map[string]int{}
 	err := a.submit(ctx, requests, 0, func(o outcome) {
 		states[cmp.Or(when(o.DryRun, "dry_run"), o.State)]++
-		advance(1)
+		_ = bar.Add(1)
 	})
 	return pairs(states, verbatim), err
 }
@@ -197,7 +197,7 @@ func (a *app) submit(ctx context.Context, requests []jsontext.Value, first int, 
 			return refusals(got.value.Items, first, decided)
 		}
 		// A batch is refused whole for its bytes or its tasks.
-		if len(requests) < 2 || !refusedWith(err, "too_large") && !refusedWith(err, "invalid") {
+		if len(requests) < 2 || !refusedWith(err, "too_large") && !refusedWith(err, "too_many") {
 			return err
 		}
 	}

@@ -15,12 +15,15 @@ import (
 )
 
 func (a *app) configCommand() *cobra.Command {
-	get := func(ctx context.Context, _ []string) (*http.Response, error) { return a.api.GetConfig(ctx, nil) }
 	return noun("config", "Read and replace resource types, profiles, partitions and queues",
-		verb("get", "Print the config, as YAML that put takes back", func(cmd *cobra.Command, _ []string) error { return a.printConfig(cmd, get) }),
+		verb("get", "Print the config, as YAML that put takes back", func(cmd *cobra.Command, _ []string) error { return a.printConfig(cmd, a.getConfig) }),
 		verb("put FILE", "Replace the whole config with a YAML or JSON file, or with - standard input", func(cmd *cobra.Command, args []string) error {
 			return withJSON(cmd, args[0], func(config jsontext.Value) error { return a.printConfig(cmd, a.putConfig(config)) })
 		}))
+}
+
+func (a *app) getConfig(ctx context.Context, _ []string) (*http.Response, error) {
+	return a.api.GetConfig(ctx, nil)
 }
 
 func (a *app) putConfig(config jsontext.Value) call {

@@ -21,7 +21,7 @@ func (a *app) importCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "import FILE", Short: "Load an export, or with - standard input, into an empty cluster", Args: cobra.ExactArgs(1)}
 	dryRun := cmd.Flags().Bool("dry-run", false, "check the file and the cluster, and change nothing")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error { return a.importFile(cmd, args[0], *dryRun) }
-	cmd.AddCommand(a.zookeeperCommand(), a.yarnCommand())
+	cmd.AddCommand(a.zookeeperCommand(), a.importNodesCommand(), a.yarnCommand())
 	return cmd
 }
 

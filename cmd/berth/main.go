@@ -63,7 +63,7 @@ BERTH_URL is the server (http://127.0.0.1:8080), and BERTH_TOKEN the bearer toke
 	root.AddCommand(a.placeCommand(), a.explainCommand(), a.whatIfCommand(), a.applyCommand(), a.watchCommand(), a.configCommand(), a.queuesCommand())
 	root.AddCommand(a.nodesCommand(), a.requestsCommand(), a.tasksCommand(), a.volumesCommand(), a.drainsCommand())
 	root.AddCommand(a.servicesCommand(), a.podsCommand(), a.reservationsCommand(), a.propertiesCommand())
-	root.AddCommand(a.exportCommand(), a.importCommand(), a.checkCommand(), a.tokensCommand())
+	root.AddCommand(a.exportCommand(), a.importCommand(), a.checkCommand(), a.simulateCommand(), a.tokensCommand())
 	a.addCompletions(root)
 	root.SetArgs(args)
 	root.SetIn(stdin)

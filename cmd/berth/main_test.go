@@ -1,8 +1,11 @@
 package main
 
 import (
+	"bufio"
 	"bytes"
+	"context"
 	"database/sql"
+	"io"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -29,8 +32,7 @@ type shell struct {
 func (sh shell) want(code int, args ...string) (stdout, stderr string) {
 	sh.t.Helper()
 	var out, errs bytes.Buffer
-	getenv := func(name string) string { return map[string]string{"BERTH_URL": sh.url, "BERTH_TOKEN": sh.token}[name] }
-	if got := run(sh.t.Context(), args, getenv, strings.NewReader(sh.stdin), &out, &errs); got != code {
+	if got := run(sh.t.Context(), args, sh.getenv, strings.NewReader(sh.stdin), &out, &errs); got != code {
 		sh.t.Fatalf("berth %q exits with %d, want %d:\n%s%s", args, got, code, &out, &errs)
 	}
 	return out.String(), errs.String()
@@ -44,6 +46,59 @@ func (sh shell) shows(code int, text string, args ...string) {
 	}
 }
 
+// do is shows for a command line without quotes.
+func (sh shell) do(code int, line string, texts ...string) string {
+	sh.t.Helper()
+	stdout, stderr := sh.want(code, strings.Fields(line)...)
+	for _, text := range texts {
+		if !strings.Contains(strings.Join(strings.Fields(stdout+stderr), " "), text) {
+			sh.t.Errorf("berth %s does not print %q:\n%s%s", line, text, stdout, stderr)
+		}
+	}
+	return stdout
+}
+
+// fed returns the shell with something on standard input.
+func (sh shell) fed(input string) shell {
+	sh.stdin = input
+	return sh
+}
+
+// jsonOf runs a command line with -o json.
+func jsonOf[T any](sh shell, code int, line string) (decoded T) {
+	sh.t.Helper()
+	if stdout := sh.do(code, line+" -o json"); json.Unmarshal([]byte(stdout), &decoded) != nil {
+		sh.t.Fatalf("berth %s prints no JSON of its kind: %s", line, stdout)
+	}
+	return decoded
+}
+
+// background starts a command line. Its lines can be read as they come, and the function waits for its exit code.
+func (sh shell) background(ctx context.Context, line string) (*bufio.Scanner, func() int) {
+	in, out := io.Pipe()
+	code := make(chan int, 1)
+	go func() {
+		defer out.Close()
+		code <- run(ctx, strings.Fields(line), sh.getenv, strings.NewReader(""), out, out)
+	}()
+	return bufio.NewScanner(in), func() int {
+		_, _ = io.Copy(io.Discard, in)
+		return <-code
+	}
+}
+
+func (sh shell) getenv(name string) string {
+	return map[string]string{"BERTH_URL": sh.url, "BERTH_TOKEN": sh.token}[name]
+}
+
+// wantLine reads the next line, which must hold some text.
+func wantLine(t *testing.T, lines *bufio.Scanner, text string) {
+	t.Helper()
+	if !lines.Scan() || !strings.Contains(lines.Text(), text) {
+		t.Fatalf("the next line is %q, and lacks %q", lines.Text(), text)
+	}
+}
+
 func serve(t *testing.T, database string) (*apitest.Server, shell) {
 	s := apitest.Start(t, database, apitest.Options{Token: "owner"})
 	return s, shell{t: t, url: s.URL, token: s.Token}
@@ -54,6 +109,16 @@ func TestUsage(t *testing.T) {
 	sh.shows(0, "BERTH_URL", "--help")
 	for _, args := range [][]string{{"frob"}, {"tokens", "frob"}, {"export"}, {"check", "--frob"}, {"check", "-o", "xml"}, {"check", "--cluster="}} {
 		sh.shows(exitUsage, "--help", args...)
+	}
+	sh.do(0, "--version", "berth version ")
+	for line, fault := range map[string]string{
+		"nodes get": "NODE is missing", "nodes get a b": `"b" is one argument too many`, "pods delete store .. --yes": `POD cannot be ".."`,
+		"place": "size", "place --cpus 1 --resource cpus=2": "cpus is given twice", "place --resource seats": "NAME=VALUE",
+		"place --cpus 1 --port 8080": "NAME=NUMBER", "place --cpus 1 --port a=b": "NAME=NUMBER", "place --cpus 1 --volume data": "PATH:SIZE",
+		"place --cpus 1 --ttl 1ms": "whole seconds", "place --cpus 1 --timeout 1s": "needs --wait", "place --cpus 1 --wait --no-wait": "no-wait",
+		"place --cpus 1 -f -": "file", "nodes put a --cpus 1 --mount /a": "ROOT:SIZE", "apply": "file",
+	} {
+		sh.do(exitUsage, line, fault, "--help")
 	}
 	sh.url = "localhost"
 	sh.shows(exitUsage, "BERTH_URL", "check")

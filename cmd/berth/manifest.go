@@ -27,6 +27,8 @@ var (
 
 // splitDocuments leaves out those that are empty.
 func splitDocuments(text []byte) (documents []document) {
+	// YAML reads each kind of line end as a line feed, also within a value.
+	text = bytes.ReplaceAll(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))
 	var open document
 	var start, end, lines int
 	var filled bool
@@ -57,6 +59,8 @@ type step struct {
 	text  []byte
 	items []jsontext.Value // of nodes and requests
 }
+
+func (s *step) size() int { return max(len(s.items), 1) }
 
 // parseManifest finds the steps in a file, and all that is wrong with it that needs no server to see.
 func parseManifest(name string, text []byte) (steps []step, _ error) {

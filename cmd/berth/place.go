@@ -108,6 +108,12 @@ func waitFlags(cmd *cobra.Command, until string) *waiting {
 	w := &waiting{}
 	cmd.Flags().BoolVar(&w.wanted, "wait", false, "do not return until "+until)
 	cmd.Flags().DurationVar(&w.timeout, "timeout", 0, "the longest that --wait waits (default no limit)")
+	cmd.PreRunE = func(cmd *cobra.Command, _ []string) error {
+		if cmd.Flags().Changed("timeout") && (!w.wanted || w.timeout <= 0) {
+			return usageError("--timeout must be above 0, and needs --wait")
+		}
+		return nil
+	}
 	return w
 }
 
