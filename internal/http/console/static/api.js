@@ -48,7 +48,7 @@ export const get = (route, query, signal) => json(open(route, query, { signal: p
 
 export const post = (route, body, signal) => json(open(route, {}, { method: 'POST', body: JSON.stringify(body), signal: patient(signal) }));
 
-// ifAbsent turns a 404 into undefined: get(…).catch(ifAbsent).
-export function ifAbsent(error) {
-  if (error.status !== 404) throw error;
-}
+// unless turns a problem of one status into undefined: get(…).catch(unless(404)).
+export const unless = (status) => (error) => {
+  if (error.status !== status) throw error;
+};

@@ -11,11 +11,11 @@ const SILENCE = { opening: 3000, later: 40_000 };
 const BRACE = '{'.charCodeAt(0);
 
 // follow refreshes until the signal ends it. After each try it reports the error, or null.
-export async function follow(refresh, report, signal) {
+export async function follow(refresh, { events, report, signal }) {
   for (let failures = 0; !signal.aborted; ) {
     const round = new AbortController();
     // Listening starts before reading, so no change falls between the two.
-    const { opened, rung } = listen(AbortSignal.any([signal, round.signal]));
+    const { opened, rung } = listen(events, AbortSignal.any([signal, round.signal]));
     await opened;
     const began = performance.now();
     const error = await refresh(signal).then(() => null, (cause) => cause);
@@ -29,12 +29,12 @@ export async function follow(refresh, report, signal) {
 }
 
 // listen never fails: a stream that ends for any reason rings, and the refresh that follows finds out what is wrong.
-function listen(signal) {
+function listen(filter, signal) {
   const { promise: opened, resolve: ready } = Promise.withResolvers();
   const stream = new AbortController();
   let timer = setTimeout(() => stream.abort(), SILENCE.opening);
   async function read() {
-    const response = await open('events', {}, { signal: AbortSignal.any([signal, stream.signal]) });
+    const response = await open('events', filter, { signal: AbortSignal.any([signal, stream.signal]) });
     for (const reader = response.body.getReader(); ; ) {
       const { done, value } = await reader.read();
       if (done || value.includes(BRACE)) return;

@@ -1,14 +1,15 @@
 // Shows the view that the address names, and keeps it live.
 //
 // A view is a function of the route and a signal that ends with it. It returns its element, and `refresh` if it
-// follows the cluster or `load` if it reads once.
+// follows the cluster or `load` if it reads once. `events` narrows the changes that it is refreshed for.
 
-import { get, Problem, token } from './api.js';
+import { get, Problem, token, unless } from './api.js';
 import { h, patch } from './dom.js';
 import { follow } from './live.js';
 import { empty, page } from './parts.js';
 import { cluster, current, href } from './route.js';
 import { declare } from './units.js';
+import { drain, drains } from './views/drains.js';
 import { fleet } from './views/fleet.js';
 import { node } from './views/node.js';
 import { queues } from './views/queues.js';
@@ -27,6 +28,7 @@ const SECTIONS = [
   { path: 'services', name: 'Services', list: services, items: 'services', item: service },
   { path: 'volumes', name: 'Volumes', list: volumes },
   { path: 'orphans', name: 'Orphans', list: orphans },
+  { path: 'drains', name: 'Drains', list: drains, items: 'drains', item: drain },
   { path: 'what-if', name: 'What if', list: whatIf, items: 'what-if', item: whatIf },
   { path: 'api', name: 'API', list: reference, items: 'api', item: reference },
 ];
@@ -38,7 +40,6 @@ let view;
 let shown = new AbortController();
 let following = new AbortController();
 let paused = false;
-let unitsOf; // the cluster whose units are known
 
 const sectionOf = (route) => SECTIONS.find(({ path, items }) => route.section === path || route.section === items);
 const unknown = () => ({ element: page({ heading: 'No such page' }, empty('The console has nothing at this address')) });
@@ -87,14 +88,14 @@ function resume() {
   following = new AbortController();
   showLive();
   if (!view.refresh || document.hidden || (paused && main.dataset.state !== 'loading')) return;
-  const { refresh } = view;
+  const { refresh, events } = view;
+  let config;
   follow(async (signal) => {
-    if (unitsOf !== cluster()) {
-      declare(await get('config', {}, signal));
-      unitsOf = cluster();
-    }
+    // A token that is limited to a service may not read the config, and does without its units.
+    config ??= await get('config', {}, signal).catch(unless(403)) ?? {};
+    declare(config);
     await refresh(signal);
-  }, report, following.signal);
+  }, { events, report, signal: following.signal });
 }
 
 function report(error) {

@@ -27,8 +27,8 @@ export const link = (section, id) => (id ? h('a', { href: href(section, id) }, i
 export const joined = (items, between = ', ') => items.map((item, i) => [i > 0 && between, item]);
 
 const TONES = new Map(Object.entries({
-  good: 'ready placed running installed confirmed attached TASK_RUNNING',
-  warn: 'cordoned waiting launching intended releasing uninstalling preempted stopped unreachable not_now TASK_STAGING TASK_STARTING',
+  good: 'ready placed running installed confirmed attached drained TASK_RUNNING',
+  warn: 'cordoned waiting launching intended releasing uninstalling preempted stopped unreachable not_now draining TASK_STAGING TASK_STARTING',
   bad: 'down overdrawn orphan never_fits dropped expired TASK_FAILED TASK_LOST TASK_ERROR TASK_UNREACHABLE',
 }).flatMap(([tone, states]) => states.split(' ').map((state) => [state, tone])));
 
@@ -66,6 +66,11 @@ export function table(items, key, columns) {
     h('thead', h('tr', filled.map(({ heading, kind }) => h('th', { scope: 'col', class: kind }, heading)))),
     h('tbody', items.map((item, row) => h('tr', { 'data-key': key(item) },
       filled.map(({ heading, kind, cells }) => h('td', { class: kind, 'data-key': heading }, cells[row])))))));
+}
+
+// first draws the head of a long list, and says that it does.
+export function first(items, draw) {
+  return [items.length > PAGE && h('p.muted', `The first ${PAGE} are shown.`), draw(items.slice(0, PAGE))];
 }
 
 // pager links to other pages of a list whose cursor is in the address under `name`.

@@ -4,7 +4,10 @@ const KEY = 'berth.theme';
 const system = matchMedia('(prefers-color-scheme: dark)');
 const button = document.getElementById('theme');
 
-const systemScheme = () => (system.matches ? 'dark' : 'light');
+// It is read once for each change, since a read in between can swallow the event.
+let dark = system.matches;
+
+const systemScheme = () => (dark ? 'dark' : 'light');
 export const scheme = () => localStorage.getItem(KEY) ?? systemScheme();
 const other = () => (scheme() === 'dark' ? 'light' : 'dark');
 
@@ -20,5 +23,8 @@ button.addEventListener('click', () => {
   else localStorage.setItem(KEY, other());
   apply();
 });
-system.addEventListener('change', apply);
+system.addEventListener('change', ({ matches }) => {
+  dark = matches;
+  apply();
+});
 apply();

@@ -2,9 +2,10 @@
 
 export const LABEL = 24;
 const GAP = { across: 24, down: 14 };
-const PITCH = { least: 7, most: 36 };
+const PITCH = { least: 7, roomy: 14, most: 36 };
 const NARROWEST_PANEL = 150;
-// Cells shrink until the map is about this high, but stay large enough for their marks.
+// Cells shrink until the map is about this high, but stay large enough for their marks. Room for labels is not
+// won by going below the roomy pitch.
 const HEIGHT = 400;
 
 const clamp = (value, least, most) => Math.max(least, Math.min(value, most));
@@ -13,8 +14,18 @@ export class Layout {
   constructor(groups, width) {
     const nodes = groups.reduce((sum, group) => sum + group.nodes.length, 0);
     this.pitch = clamp(Math.floor(Math.sqrt((width * HEIGHT) / nodes)), PITCH.least, PITCH.most);
-    const wanted = Math.max(NARROWEST_PANEL, this.pitch * Math.sqrt((3 * nodes) / groups.length));
-    this.across = clamp(Math.floor((width + GAP.across) / (wanted + GAP.across)) || 1, 1, groups.length);
+    this.place(groups, nodes, width);
+    while (this.height > HEIGHT && this.pitch > PITCH.roomy) {
+      this.pitch--;
+      this.place(groups, nodes, width);
+    }
+  }
+
+  place(groups, nodes, width) {
+    const abreast = (panel) => Math.max(Math.floor((width + GAP.across) / (panel + GAP.across)), 1);
+    // A panel is about three times as wide as high, and narrower if that saves a shelf that would be half empty.
+    const shelves = Math.max(Math.floor(groups.length / abreast(this.pitch * Math.sqrt((3 * nodes) / groups.length))), 1);
+    this.across = Math.min(Math.ceil(groups.length / shelves), abreast(NARROWEST_PANEL));
     const step = (width + GAP.across) / this.across;
     this.columns = Math.max(Math.floor((step - GAP.across) / this.pitch), 1);
     this.height = 0;

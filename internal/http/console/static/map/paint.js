@@ -21,7 +21,7 @@ const PALETTES = {
     lacking: { fill: '#fff', edge: '#c9d1da', ink: '#10202e' }, down: { fill: '#fde3df', ink: '#b3261e' }, text: '#17212b', muted: '#586574',
   },
   dark: {
-    scale: ramp(0x232f4b, 0x27598a, 0x2b93a0, 0x6cc795, 0xe9ec8b),
+    scale: ramp(0x283757, 0x27598a, 0x2b93a0, 0x6cc795, 0xe9ec8b),
     lacking: { fill: '#151b23', edge: '#38434f', ink: '#fff' }, down: { fill: '#47201f', ink: '#ff9d94' }, text: '#e4eaf1', muted: '#97a4b3',
   },
 };

@@ -1,6 +1,6 @@
 // One node: its use, devices, ports, disks, tasks and volumes.
 
-import { get, ifAbsent, path } from '../api.js';
+import { get, path, unless } from '../api.js';
 import { h, patch } from '../dom.js';
 import { badge, card, empty, facts, joined, meter, none, page, PAGE, pager, table, usageTile } from '../parts.js';
 import { href } from '../route.js';
@@ -14,7 +14,7 @@ export function node({ id, query }) {
     element: page({ heading: id, parent: { section: 'fleet', name: 'Fleet' }, controls: drain }, body),
     async refresh(signal) {
       const [described, tasks, volumes] = await Promise.all([
-        get(path`nodes/${id}`, {}, signal).catch(ifAbsent),
+        get(path`nodes/${id}`, {}, signal).catch(unless(404)),
         get('tasks', { node: id, limit: PAGE, after: query.after }, signal),
         get('volumes', { node: id, limit: PAGE, after: query.volumes }, signal),
       ]);

@@ -2,7 +2,7 @@
 
 import { Problem } from '../api.js';
 import { h } from '../dom.js';
-import { badge, card, link, PAGE, table } from '../parts.js';
+import { badge, card, first, link, table } from '../parts.js';
 import { amounts, count, counted } from '../units.js';
 import { moveCounts, moveTable, nearestNote, partial, reasonList, reasonTable } from './tables.js';
 
@@ -31,11 +31,6 @@ const NODES = [
 const selection = ({ nodes, ...rest }) => given({ nodes: nodes && list(nodes), ...rest });
 
 const verdict = (good, text) => h('p.verdict', { 'data-tone': good ? 'good' : 'bad' }, text);
-
-// first draws the head of a long list, and says that it does.
-function first(items, draw) {
-  return [items.length > PAGE && h('p.muted', `The first ${PAGE} are shown.`), draw(items.slice(0, PAGE))];
-}
 
 export const QUESTIONS = [
   {
@@ -95,7 +90,7 @@ export const QUESTIONS = [
     body: (v) => ({ resources: resources(v), attributes: Object.fromEntries(pairs('attributes', v.attributes)), ...given({ zone: v.zone, partition: v.partition, ports: v.ports }) }),
     answer: (a) => [
       card('', verdict(a.clears, !a.waiting ? 'Nothing is waiting' : a.clears ? `${counted(a.nodes, 'node')} would clear the queue` : 'Such nodes would not clear the queue'),
-        a.waiting > 0 && h('p.muted', `${counted(a.nodes, 'node')} would place ${count(a.placed)} of the ${counted(a.pending, 'waiting task')}.`), partial(a)),
+        a.waiting > 0 && h('p.muted', `${a.nodes ? `${counted(a.nodes, 'node')} would place ${count(a.placed)}` : 'They would place none'} of the ${counted(a.pending, 'waiting task')}.`), partial(a)),
       a.unplaced.length > 0 && card('Still waiting', first(a.unplaced, (requests) => table(requests, (r) => r.request, [
         ['Request', (r) => link('requests', r.request), 'id'],
         ['Tasks', (r) => count(r.pending), 'number'],

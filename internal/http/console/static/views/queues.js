@@ -12,7 +12,8 @@ export function queues({ query }) {
     element: page({ heading: 'Queues', lead: 'A bar is the use of the partition’s capacity, and its tick is the guarantee.' }, body),
     async refresh(signal) {
       const list = await get('queues', { partition: query.partition }, signal);
-      const resources = ordered([list.capacity, ...list.queues.flatMap((queue) => [queue.used, queue.guaranteed])].flatMap(Object.keys));
+      const named = list.queues.flatMap((queue) => [queue.used, queue.guaranteed, queue.maximum]).flatMap(Object.keys);
+      const resources = ordered(named.length ? named : Object.keys(list.capacity));
       patch(body,
         list.partitions.length > 1 && tabs('Partitions', list.partitions.map((name) => [name || 'Default partition', amended({ partition: name }), name === list.partition])),
         card('', table(list.queues, (queue) => queue.name, [
@@ -38,8 +39,8 @@ function usage(queue, resource, capacity) {
   const [used, guaranteed, maximum] = [queue.used[resource] ?? 0, queue.guaranteed[resource], queue.maximum[resource]];
   const scale = Math.max(capacity, used, guaranteed ?? 0) || 1;
   return [
-    amount(resource, used), meter(used / scale, guaranteed ? guaranteed / scale : undefined),
-    Boolean(guaranteed) && h('small.muted', `${amount(resource, guaranteed)} guaranteed`),
+    amount(resource, used), Boolean(guaranteed) && h('span.muted', ` of ${amount(resource, guaranteed)} guaranteed`),
+    meter(used / scale, guaranteed ? guaranteed / scale : undefined),
     maximum !== undefined && h('small.muted', `${amount(resource, maximum)} at most`),
   ];
 }

@@ -6,7 +6,7 @@ import { field, input, page, words } from '../parts.js';
 import { href, remember } from '../route.js';
 import { disclosure, prose, schemas } from './schema.js';
 
-const METHODS = ['get', 'put', 'post', 'patch', 'delete'];
+const METHODS = ['get', 'head', 'put', 'post', 'patch', 'delete'];
 
 export function reference({ id, query }) {
   const filter = input({ type: 'search', value: query.filter, placeholder: 'Path, method or summary', oninput: () => narrow(true) });

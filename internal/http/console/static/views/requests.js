@@ -1,10 +1,10 @@
 // The requests that wait, with their reasons, and one request with the changes that would place it.
 
-import { get, ifAbsent, path } from '../api.js';
+import { get, path, unless } from '../api.js';
 import { h, patch } from '../dom.js';
-import { badge, card, empty, facts, link, none, page, PAGE, pager, table } from '../parts.js';
+import { badge, card, empty, facts, first, link, none, page, PAGE, pager, table } from '../parts.js';
 import { href } from '../route.js';
-import { amounts, count, counted, time } from '../units.js';
+import { amounts, count, time } from '../units.js';
 import { nearestNote, partial, reasonList, reasonTable, taskTable } from './tables.js';
 
 // The server works out reasons on demand, one request at a time, so this list has short pages.
@@ -19,7 +19,7 @@ export function waiting({ query }) {
     element: page({ heading: 'Waiting requests', lead }, body),
     async refresh(signal) {
       const list = await get('requests', { state: 'waiting', queue: query.queue, limit: WAITING_PAGE, after: query.after }, signal);
-      const read = await Promise.all(list.requests.map(({ id }) => get(path`requests/${id}`, {}, signal).catch(ifAbsent)));
+      const read = await Promise.all(list.requests.map(({ id }) => get(path`requests/${id}`, {}, signal).catch(unless(404))));
       const results = read.filter((r) => r?.pending);
       patch(body, results.length ? table(results, (r) => r.id, [
         ['Request', (r) => [link('requests', r.id), h('small.muted', r.queue)], 'id'],
@@ -46,7 +46,7 @@ export function request({ id, query }) {
           ['Each task', sizeOf(r)], ['Placed', count(r.placed)], ['Waiting', count(r.pending)], ['Hold ends', r.expires_at && time(r.expires_at)],
         ])),
         why && [card('Why it waits', nearestNote(why.nearest), reasonTable(why.reasons)), card('What would place it', partial(why), remedies(why))],
-        r.victims && card('Tasks to stop for it', h('p.muted', counted(r.victims.length, 'task')), taskTable(r.victims.slice(0, PAGE))),
+        r.victims && card('Tasks to stop for it', first(r.victims, taskTable)),
         card('Tasks', tasks.tasks.length ? taskTable(tasks.tasks, 'Owner') : none('None of its tasks has a place.'), pager(tasks.next)));
     },
   };

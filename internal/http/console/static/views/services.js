@@ -29,6 +29,7 @@ export function service({ id, query }) {
   const body = h('div.stack');
   return {
     element: page({ heading: id, parent: { section: 'services', name: 'Services' } }, body),
+    events: { service: id },
     async refresh(signal) {
       const list = (what) => get(what, { service: id, limit: PAGE, after: query[what] }, signal);
       const [s, pods, tasks, held] = await Promise.all([get(path`services/${id}`, {}, signal), list('pods'), list('tasks'), list('reservations')]);

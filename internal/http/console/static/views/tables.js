@@ -54,7 +54,6 @@ export function reasonTable(reasons) {
   return table(reasons, (reason) => reason.message, [
     ['Reason', (reason) => reason.message],
     ['Code', (reason) => h('code', reason.code)],
-    ['Nodes', (reason) => (reason.nodes ? count(reason.nodes) : ''), 'number'],
   ]);
 }
 
