@@ -42,7 +42,7 @@ func TestTheDemoHasSomethingOfEveryKind(t *testing.T) {
 	}
 	for path, want := range map[string]int{
 		"nodes?limit=1000": minNodes, "nodes?state=cordoned": 1, "nodes?state=down": 1, "nodes?partition=gpu": minNodes / 5,
-		"volumes?state=kept": 1, "volumes?service=orders-db": 3, "reservations?state=orphan": 1, "requests?limit=1000": len(d.jobs) + 7,
+		"volumes?state=kept": 1, "volumes?service=orders-db": 3, "reservations?state=orphan": 1, "requests?limit=1000": len(d.jobs) + 9,
 	} {
 		list := apitest.As[struct {
 			Nodes        []client.Node        `json:"nodes"`

@@ -49,8 +49,8 @@ func nodeAt(i int) client.NodeSpec {
 	case 7:
 		kind = "storage"
 		n.Mounts = &[]client.MountSpec{
-			{Root: "/mnt/nvme0", Size: quantity("2Ti"), Profile: new("nvme")}, {Root: "/mnt/nvme1", Size: quantity("2Ti"), Profile: new("nvme")},
-			{Root: "/mnt/hdd0", Size: quantity("8Ti"), Profile: new("hdd")},
+			{Root: "/mnt/nvme0", Size: client.QuantityOf("2Ti"), Profile: new("nvme")}, {Root: "/mnt/nvme1", Size: client.QuantityOf("2Ti"), Profile: new("nvme")},
+			{Root: "/mnt/hdd0", Size: client.QuantityOf("8Ti"), Profile: new("hdd")},
 		}
 	case 8, 9:
 		model := gpuModels[(place/10*2+place%2)%len(gpuModels)]
@@ -58,20 +58,15 @@ func nodeAt(i int) client.NodeSpec {
 		(*n.Attributes)["model"] = model.name
 	}
 	(*n.Attributes)["class"] = kind
-	n.Resources["disk"] = quantity("1Ti")
+	n.Resources["disk"] = client.QuantityOf("1Ti")
 	n.ID = new(fmt.Sprintf("%s-%s%03d", kind, zone[len(zone)-1:], place+1))
 	return n
 }
 
 func size(cpus, gib int, gpus float64) client.Quantities {
-	amounts := client.Quantities{"cpus": quantity(fmt.Sprint(cpus)), "mem": quantity(fmt.Sprint(gib, "Gi"))}
+	amounts := client.Quantities{"cpus": client.QuantityOf(fmt.Sprint(cpus)), "mem": client.QuantityOf(fmt.Sprint(gib, "Gi"))}
 	if gpus > 0 {
-		amounts["gpus"] = quantity(fmt.Sprint(gpus))
+		amounts["gpus"] = client.QuantityOf(fmt.Sprint(gpus))
 	}
 	return amounts
-}
-
-func quantity(text string) (q client.Quantity) {
-	_ = q.FromQuantity1(text) // a string always encodes
-	return q
 }

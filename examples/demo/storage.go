@@ -48,7 +48,7 @@ func (d *demo) deployDatabase(ctx context.Context) error {
 }
 
 func mount(size, profile string) *[]client.VolumeSpec {
-	return &[]client.VolumeSpec{{Path: new("data"), Type: new("MOUNT"), Size: new(quantity(size)), Profiles: &[]string{profile}}}
+	return &[]client.VolumeSpec{{Path: new("data"), Type: new("MOUNT"), Size: new(client.QuantityOf(size)), Profiles: &[]string{profile}}}
 }
 
 // keepVolume starts two requests with disks, and releases one, whose volume stays.

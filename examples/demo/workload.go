@@ -54,7 +54,7 @@ var kinds = []kind{
 }
 
 func (d *demo) fill(ctx context.Context) error {
-	for _, step := range []func(context.Context) error{d.register, d.deployDatabase, d.keepVolume, d.findOrphan, d.startJobs, d.breakNodes, d.queueWaiters} {
+	for _, step := range []func(context.Context) error{d.register, d.deployDatabase, d.keepVolume, d.findOrphan, d.breakNodes, d.startJobs, d.queueWaiters} {
 		if err := step(ctx); err != nil {
 			return err
 		}
@@ -96,7 +96,8 @@ func (d *demo) newJob(k *kind) client.RequestSpec {
 	if k.port {
 		r.Ports = &[]client.PortSpec{{Name: "http"}}
 	}
-	if k.queue == "web" {
+	// The plain web jobs spread out, so that the fleet is not only full nodes and idle ones.
+	if k.queue == "web" && k.constraint == nil {
 		r.Policy = new(client.Policy("spread"))
 	}
 	return r
@@ -105,9 +106,14 @@ func (d *demo) newJob(k *kind) client.RequestSpec {
 // The first two nodes go out of service.
 const cordoned, down = 0, 1
 
-// breakNodes comes after the jobs, so that both nodes have work on them.
+// breakNodes leaves some work on both.
 func (d *demo) breakNodes(ctx context.Context) error {
 	nodes := []client.NodeSpec{nodeAt(cordoned), nodeAt(down)}
+	for _, n := range nodes {
+		if err := d.submit(ctx, client.RequestSpec{ID: new("sessions-" + *n.Zone), Queue: new("web"), Count: new(3), Resources: new(size(4, 12, 0)), Node: n.ID}); err != nil {
+			return err
+		}
+	}
 	nodes[0].State, nodes[1].State = new(client.NodeState("cordoned")), new(client.NodeState("down"))
 	_, err := d.api.PutNodesWithResponse(ctx, nil, client.NodeBatch{Nodes: nodes})
 	return err

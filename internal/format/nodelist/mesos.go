@@ -94,10 +94,10 @@ func (l *List) addAgent(a *agent, roles []string) error {
 	n := inventory.NodeDocument{ID: a.id(), Hostname: a.Hostname, State: a.state(), Zone: domain.Zone.Name, Region: domain.Region.Name}
 	for _, name := range sortedKeys(a.Attributes) {
 		// A master has already told numbers from text.
-		if value := a.Attributes[name]; value.Kind() == '"' && !strings.ContainsAny(string(value[1:2]), "[{") {
-			setAttribute(&n, name, value)
-		} else {
+		if value := a.Attributes[name]; value.Kind() == '"' && strings.ContainsAny(string(value[1:2]), "[{") {
 			faults.Include(problem.Join("attributes", name), readAttribute(&n, name, unquote(value)))
+		} else {
+			setAttribute(&n, name, value)
 		}
 	}
 	for _, used := range a.Used {
@@ -190,7 +190,7 @@ func setAttribute(n *inventory.NodeDocument, name string, value jsontext.Value) 
 	}
 	n.Attributes[name] = value
 	if place := map[string]*string{"rack": &n.Rack, "zone": &n.Zone, "region": &n.Region}[name]; place != nil && value.Kind() != '[' {
-		*place = cmp.Or(*place, unquote(value))
+		*place = cmp.Or(*place, strings.TrimSuffix(unquote(value), ".0")) // a master writes the rack 7 as 7.0
 	}
 }
 

@@ -49,7 +49,7 @@ func Open(text []byte, decimal Decimal, names map[string]string) (*Sheet, error)
 		_, text, _ = bytes.Cut(text, []byte("\n"))
 	}
 	if s == nil {
-		return nil, problem.New(problem.Invalid, "no_header", "there is no header: a line of column names with at least one resource, such as id,cpus,mem")
+		return nil, problem.New(problem.Invalid, "no_header", "read as CSV, the file has no header: a line of column names with at least one resource, such as id,cpus,mem")
 	}
 	if _, err := s.reader.Read(); err != nil {
 		return nil, err

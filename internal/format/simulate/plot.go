@@ -51,6 +51,7 @@ func (r *Report) SVG(title string) []byte {
 	x := newAxis(end/unit, 0.001)
 	r.panel(svg, 100, r.Resource+" allocated, % of capacity", x, unit, 0.001, func(s step) float64 { return s.allocated })
 	r.panel(svg, 332, lower, x, unit, 1, func(s step) float64 { return s.unplaced })
+	svg.WriteString("</svg>\n")
 	return svg.Bytes()
 }
 

@@ -76,7 +76,7 @@ func (s *simulation) replay(ctx context.Context, policy placement.Policy) (Outco
 		if err := r.do(func(tx *ledger.Tx) error { _, err := request.Submit(tx, &j.ask); return err }); err != nil {
 			return Outcome{}, s.trace.blame(j, "", err)
 		}
-		if s.Progress != nil {
+		if s.Mode == Fill {
 			s.Progress(j.ask.Tasks())
 		}
 	}
@@ -131,6 +131,9 @@ func (r *replay) observe(change ledger.Change) {
 		r.waits = append(r.waits, r.now-j.arrival)
 		r.outcome.Placed++
 		r.outcome.Unplaced--
+		if r.Mode == ByTime {
+			r.Progress(1)
+		}
 		if j.duration != forever {
 			r.departures.Set(departure{r.now + j.duration, r.outcome.Placed, task.ID})
 		}

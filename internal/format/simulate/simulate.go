@@ -35,7 +35,7 @@ type Options struct {
 	Resource string        // to plot; the one in most demand for its capacity unless given
 	Speedup  float64       // divides the times between arrivals, and not durations
 	Until    time.Duration // after the first arrival, when the replay stops
-	// Progress is told of tasks that have arrived, under each policy and from several goroutines.
+	// Progress is told of tasks that have been placed or dropped, under each policy and from several goroutines.
 	Progress func(tasks int)
 }
 
@@ -87,6 +87,9 @@ type simulation struct {
 // Run replays a trace under each policy. The same input gives the same report.
 func Run(ctx context.Context, nodes *nodelist.List, trace *Trace, options Options) (*Report, error) {
 	s := &simulation{Options: options, nodes: nodes, trace: trace}
+	if s.Progress == nil {
+		s.Progress = func(int) {}
+	}
 	if err := s.prepare(); err != nil {
 		return nil, err
 	}

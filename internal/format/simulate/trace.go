@@ -72,6 +72,10 @@ func ReadTrace(text []byte, decimal sheet.Decimal) (*Trace, error) {
 	if len(t.jobs) == 0 && len(s.Faults) == 0 {
 		return nil, invalid("the trace has no tasks")
 	}
+	// A spreadsheet counts days from 1900, so these are the years 2000 to 2099.
+	if !slices.ContainsFunc(t.jobs, func(j job) bool { return j.arrival < 36526*second || j.arrival > 73050*second }) {
+		t.Notes = append(t.Notes, "the arrivals are read as seconds, but look like a spreadsheet's day numbers; if they are, save them as 2026-01-31 08:00:00")
+	}
 	return t, s.Faults.Err()
 }
 
@@ -163,34 +167,46 @@ func (t *Trace) readTimes(row sheet.Row) (arrival, duration int64) {
 	return arrival, forever
 }
 
+var datePattern = regexp.MustCompile(`^\d{1,4}([-/]\d{1,2}[-/]|\.\d{1,2}\.)\d`)
+
 // readTime reads seconds, a span such as 1h30m or, for a moment, a date and time.
 func readTime(row sheet.Row, c *sheet.Column, moment bool) (milliseconds int64, given bool) {
+	var err error
 	text := row.Text(c)
-	if moment && strings.Count(text, "-") >= 2 {
-		for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05", "2006-01-02T15:04", time.DateOnly} {
-			if at, err := time.Parse(layout, strings.Replace(text, " ", "T", 1)); err == nil && at.UnixMilli() >= 0 && at.UnixMilli() <= longest {
-				return at.UnixMilli(), true
-			}
-		}
-	}
-	number := row.Number(c)
-	if number == "" {
+	if moment && datePattern.MatchString(text) {
+		milliseconds, err = parseDate(text)
+	} else if number := row.Number(c); number == "" {
 		return 0, false
-	}
-	amount, err := resource.Round(number)
-	if milliseconds = int64(amount); err != nil {
-		var span time.Duration
-		span, err = time.ParseDuration(strings.ReplaceAll(number, " ", ""))
-		milliseconds = span.Milliseconds()
+	} else {
+		milliseconds, err = parseSpan(number)
 	}
 	if err != nil || milliseconds < 0 || milliseconds > longest {
 		forms := "seconds or a span such as 1h30m"
 		if moment {
-			forms = "seconds, a span such as 1h30m or a time such as 2026-01-31 08:00:00"
+			forms = "seconds, a span such as 1h30m or a time with its year first, such as 2026-01-31 08:00:00"
 		}
 		row.Fail(c, invalid("%.32q is not %s, from 0 to 200 years", text, forms))
 	}
 	return milliseconds, true
+}
+
+func parseDate(text string) (_ int64, err error) {
+	text = strings.ReplaceAll(strings.Replace(text, " ", "T", 1), "/", "-")
+	for _, layout := range []string{time.RFC3339, "2006-1-2T15:04:05", "2006-1-2T15:04", "2006-1-2"} {
+		var at time.Time
+		if at, err = time.Parse(layout, text); err == nil {
+			return at.UnixMilli(), nil
+		}
+	}
+	return 0, err
+}
+
+func parseSpan(text string) (int64, error) {
+	if thousandths, err := resource.Round(text); err == nil {
+		return int64(thousandths), nil
+	}
+	span, err := time.ParseDuration(strings.ReplaceAll(text, " ", ""))
+	return span.Milliseconds(), err
 }
 
 // blame moves the faults of a request to the cells that it came from.
