@@ -220,9 +220,10 @@ func (p *tab) fill(name, text string) {
 	p.press(text)
 }
 
+// visit goes to another view, and returns once the page has left the last.
 func (p *tab) visit(hash string) {
 	p.Helper()
-	eval[chromedp.Void](p, script(`location.hash = %s`, hash))
+	eval[chromedp.Void](p, script(`new Promise((left) => { addEventListener('hashchange', () => left(), {once: true}); location.hash = %s })`, hash))
 }
 
 // prefer sets the system's colour scheme.

@@ -102,6 +102,7 @@ func TestWhatIfAnswersEachQuestion(t *testing.T) {
 	p.sees("tr", "db.0 db tied to a disk a1")
 
 	p.activate("Loss")
+	p.sees("h2", "if nodes are lost")
 	p.activate("Ask")
 	p.sees(".verdict", "does not survive 1 of 3 cases")
 	p.sees(".card", "After losing a", "db.0 db does not fit")
@@ -174,7 +175,6 @@ func TestNoViewOverflowsAPhone(t *testing.T) {
 		"orphans": "left-behind", "what-if/growth": "clear the queue", "api/submitRequest": "operations",
 	} {
 		p.visit("#/" + hash)
-		p.until(script(`location.hash === %s && document.querySelector('main').dataset.state === 'ready'`, "#/"+hash))
 		p.sees("main", text)
 		equal(t, "the overflow of "+hash, eval[int](p, `document.documentElement.scrollWidth - document.documentElement.clientWidth`) <= 0, true)
 	}

@@ -1,7 +1,7 @@
 // Building and updating elements. A string only ever becomes a text node.
 
 const present = (value) => value !== undefined && value !== null && value !== false;
-const nodes = (children) => children.flat(Infinity).filter(present).map((c) => (c instanceof Node ? c : new Text(c)));
+const nodes = (children) => children.flat(Infinity).filter((c) => present(c) && c !== '').map((c) => (c instanceof Node ? c : new Text(c)));
 
 // The content security policy refuses a style that is set as an attribute.
 function set(element, name, value) {

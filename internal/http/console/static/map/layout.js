@@ -14,17 +14,19 @@ export class Layout {
   constructor(groups, width) {
     const nodes = groups.reduce((sum, group) => sum + group.nodes.length, 0);
     this.pitch = clamp(Math.floor(Math.sqrt((width * HEIGHT) / nodes)), PITCH.least, PITCH.most);
-    this.place(groups, nodes, width);
+    // The size of the group that a node is likely to be in, so that a few stray nodes do not narrow the large panels.
+    const usual = groups.reduce((sum, group) => sum + group.nodes.length ** 2, 0) / nodes;
+    this.place(groups, usual, width);
     while (this.height > HEIGHT && this.pitch > PITCH.roomy) {
       this.pitch--;
-      this.place(groups, nodes, width);
+      this.place(groups, usual, width);
     }
   }
 
-  place(groups, nodes, width) {
+  place(groups, usual, width) {
     const abreast = (panel) => Math.max(Math.floor((width + GAP.across) / (panel + GAP.across)), 1);
     // A panel is about three times as wide as high, and narrower if that saves a shelf that would be half empty.
-    const shelves = Math.max(Math.floor(groups.length / abreast(this.pitch * Math.sqrt((3 * nodes) / groups.length))), 1);
+    const shelves = Math.max(Math.floor(groups.length / abreast(this.pitch * Math.sqrt(3 * usual))), 1);
     this.across = Math.min(Math.ceil(groups.length / shelves), abreast(NARROWEST_PANEL));
     const step = (width + GAP.across) / this.across;
     this.columns = Math.max(Math.floor((step - GAP.across) / this.pitch), 1);

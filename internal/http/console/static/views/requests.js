@@ -39,13 +39,15 @@ export function request({ id, query }) {
     element: page({ heading: id, parent: { section: 'waiting', name: 'Waiting requests' } }, body),
     async refresh(signal) {
       const [r, tasks] = await Promise.all([get(path`requests/${id}`, {}, signal), get('tasks', { request: id, limit: PAGE, after: query.after }, signal)]);
-      const why = r.state === 'waiting' && await get(path`requests/${id}/explanation`, {}, signal);
+      // A server that is too busy to try changes still shows the rest.
+      const changes = r.state === 'waiting' && await get(path`requests/${id}/explanation`, {}, signal).then(remedies, (error) => none(error.message));
+      signal.throwIfAborted();
       patch(body,
         card('', facts([
           ['State', [badge(r.state), ' ', r.verdict && badge(r.verdict)]], ['Queue', r.queue], ['Partition', r.partition], ['Priority', r.priority],
           ['Each task', sizeOf(r)], ['Placed', count(r.placed)], ['Waiting', count(r.pending)], ['Hold ends', r.expires_at && time(r.expires_at)],
         ])),
-        why && [card('Why it waits', nearestNote(why.nearest), reasonTable(why.reasons)), card('What would place it', partial(why), remedies(why))],
+        changes && [card('Why it waits', nearestNote(r.nearest), reasonTable(r.reasons)), card('What would place it', changes)],
         r.victims && card('Tasks to stop for it', first(r.victims, taskTable)),
         card('Tasks', tasks.tasks.length ? taskTable(tasks.tasks, 'Owner') : none('None of its tasks has a place.'), pager(tasks.next)));
     },
@@ -53,10 +55,10 @@ export function request({ id, query }) {
 }
 
 function remedies(why) {
-  if (!why.remedies.length) return none('No single change that was tried places a task.');
-  return table(why.remedies, (remedy) => remedy.message, [
+  if (!why.remedies.length) return [partial(why), none('No single change that was tried places a task.')];
+  return [partial(why), table(why.remedies, (remedy) => remedy.message, [
     ['Any one of these changes', (remedy) => remedy.message],
     ['See', (remedy) => link('requests', remedy.request) ?? link('nodes', remedy.node), 'id'],
     ['Places', (remedy) => `${count(remedy.places)} of ${count(why.pending)}`, 'number'],
-  ]);
+  ])];
 }
