@@ -24,7 +24,7 @@ func Read[T any](response *http.Response, err error) (value T, _ error) {
 	defer response.Body.Close()
 	text, err := io.ReadAll(response.Body)
 	if err != nil {
-		return value, broken(response, err)
+		return value, fmt.Errorf("%w: %w", errLost, err)
 	}
 	if err := json.Unmarshal(text, &value); err != nil {
 		return value, fmt.Errorf("%w: %w", ErrNotBerth, err)
@@ -32,10 +32,8 @@ func Read[T any](response *http.Response, err error) (value T, _ error) {
 	return value, nil
 }
 
-// broken makes an answer that was cut off the same kind of error as one that never came.
-func broken(response *http.Response, err error) error {
-	return &url.Error{Op: "Read", URL: response.Request.URL.Redacted(), Err: err}
-}
+// errLost is for an answer that began and did not end.
+var errLost = errors.New("the connection was lost")
 
 // Query sets a query parameter of a call.
 func Query(name, value string) RequestEditorFn {
@@ -52,7 +50,7 @@ func Temporary(err error) bool {
 	if problem, ok := errors.AsType[*Problem](err); ok {
 		return problem.Temporary()
 	}
-	return errors.As(err, new(*url.Error))
+	return errors.As(err, new(*url.Error)) || errors.Is(err, errLost)
 }
 
 // Retry makes a call up to six times in about three seconds, while its failure is Temporary.

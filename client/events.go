@@ -84,7 +84,7 @@ func (s *stream) follow(ctx context.Context) error {
 	for in := bufio.NewReader(guarded{response.Body, watchdog}); ; s.failures = 0 {
 		message, err := readMessage(in)
 		if err != nil {
-			return broken(response, err)
+			return fmt.Errorf("%w: %w", errLost, err)
 		}
 		if more, err := s.deliver(message); !more {
 			return err

@@ -31,7 +31,7 @@ func (s *script) Do(request *http.Request) (*http.Response, error) {
 		context.AfterFunc(request.Context(), func() { out.CloseWithError(request.Context().Err()) })
 		body = io.MultiReader(body, in)
 	}
-	response := &http.Response{Request: request, Header: http.Header{"Content-Type": {parts[1]}}, Body: io.NopCloser(body)}
+	response := &http.Response{Header: http.Header{"Content-Type": {parts[1]}}, Body: io.NopCloser(body)}
 	_, err := fmt.Sscan(parts[0], &response.StatusCode)
 	return response, err
 }
