@@ -1,10 +1,6 @@
 package index
 
-import (
-	"slices"
-
-	"github.com/berth/berth/internal/domain/resource"
-)
+import "github.com/berth/berth/internal/domain/resource"
 
 // Search describes the items wanted.
 type Search[T any] struct {
@@ -38,12 +34,15 @@ func (s *Search[T]) first(at *Item[T]) *Item[T] {
 		if item := s.first(before); item != nil {
 			return item
 		}
-		if s.admits(at.Vector, at.Mask) && (s.Accept == nil || s.Accept(at.Value)) {
+		if s.Admits(at) && (s.Accept == nil || s.Accept(at.Value)) {
 			return at
 		}
 	}
 	return nil
 }
+
+// Admits reports whether an item's vector and mask match.
+func (s *Search[T]) Admits(item *Item[T]) bool { return s.admits(item.Vector, item.Mask) }
 
 func (s *Search[T]) admits(vector resource.Vector, mask uint64) bool {
 	for slot, least := range s.Least {
@@ -58,11 +57,24 @@ func (s *Search[T]) admits(vector resource.Vector, mask uint64) bool {
 type Cost [2]float64
 
 // Compare orders two costs.
-func (c Cost) Compare(other Cost) int { return slices.Compare(c[:], other[:]) }
+func (c Cost) Compare(other Cost) int {
+	a, b := c[0], other[0]
+	if a == b {
+		a, b = c[1], other[1]
+	}
+	switch {
+	case a < b:
+		return -1
+	case a > b:
+		return 1
+	}
+	return 0
+}
 
 // Cheapest returns the matching value of least cost, and the earliest of those. bound gives, for the
-// componentwise maximum of some items' vectors, a cost that none of them can beat.
-func (t *Tree[T]) Cheapest(s *Search[T], bound func(most resource.Vector) Cost, cost func(T) Cost) (value T, found bool) {
+// componentwise maximum of some items' vectors and a value that comes before them all (or the zero value),
+// a cost that none of them can beat.
+func (t *Tree[T]) Cheapest(s *Search[T], bound func(most resource.Vector, after T) Cost, cost func(T) Cost) (value T, found bool) {
 	var least Cost
 	beats := func(c Cost, at *Item[T]) bool {
 		order := c.Compare(least)
@@ -74,17 +86,17 @@ func (t *Tree[T]) Cheapest(s *Search[T], bound func(most resource.Vector) Cost, 
 		if at == nil || !s.admits(at.most, at.masks) || !beats(floor, after) {
 			return
 		}
-		if s.admits(at.Vector, at.Mask) && (s.Passed == nil || !s.Passed(at.Value)) {
+		if s.Admits(at) && (s.Passed == nil || !s.Passed(at.Value)) {
 			if c := cost(at.Value); beats(c, at) && (s.Accept == nil || s.Accept(at.Value)) {
 				value, least, found = at.Value, c, true
 			}
 		}
 		var left, right Cost
 		if at.left != nil {
-			left = bound(at.left.most)
+			left = bound(at.left.most, after.value())
 		}
 		if at.right != nil {
-			right = bound(at.right.most)
+			right = bound(at.right.most, at.Value)
 		}
 		if right.Compare(left) < 0 {
 			visit(at.right, at, right)
@@ -95,7 +107,14 @@ func (t *Tree[T]) Cheapest(s *Search[T], bound func(most resource.Vector) Cost, 
 		}
 	}
 	if t.root != nil {
-		visit(t.root, nil, bound(t.root.most))
+		visit(t.root, nil, bound(t.root.most, value))
 	}
 	return value, found
+}
+
+func (item *Item[T]) value() (value T) {
+	if item != nil {
+		value = item.Value
+	}
+	return value
 }

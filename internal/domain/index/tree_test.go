@@ -71,12 +71,12 @@ func (w *twins) search() *index.Search[int] {
 	return s
 }
 
-func roomiest(v resource.Vector) index.Cost { return index.Cost{-float64(v.At(0)), -float64(v.At(1))} }
+func roomiest(v resource.Vector, _ int) index.Cost { return index.Cost{-float64(v.At(0)), -float64(v.At(1))} }
 
 func TestSearchesAgreeWithALinearScan(t *testing.T) {
 	for seed := range uint64(20) {
 		w := twins{rand.New(rand.NewPCG(seed, 1)), index.New(cmp.Compare[int]), make([]*index.Item[int], 1+seed*10)}
-		cost := func(value int) index.Cost { return roomiest(w.items[value].Vector) }
+		cost := func(value int) index.Cost { return roomiest(w.items[value].Vector, 0) }
 		for step := range 1000 {
 			w.change()
 			s := w.search()
@@ -126,7 +126,7 @@ func TestSearchesVisitFewOfManyItemsInsertedInOrder(t *testing.T) {
 	visits := 0
 	got, _ := tree.Cheapest(&index.Search[int]{}, roomiest, func(value int) index.Cost {
 		visits++
-		return roomiest(resource.Vector{resource.Amount(value / 64)})
+		return roomiest(resource.Vector{resource.Amount(value / 64)}, 0)
 	})
 	if got != items-64 || visits > limit {
 		t.Errorf("Cheapest found %d in %d visits, want %d in at most %d", got, visits, items-64, limit)

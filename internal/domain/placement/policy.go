@@ -3,9 +3,9 @@ package placement
 import (
 	"cmp"
 	"maps"
-	"math"
 	"slices"
 
+	"github.com/berth/berth/internal/domain/constraint"
 	"github.com/berth/berth/internal/domain/index"
 	"github.com/berth/berth/internal/domain/resource"
 )
@@ -23,10 +23,6 @@ const (
 // its siblings have free, skipping what none has. A rare resource that the demand does not ask for
 // counts against it, which steers plain work away from special nodes.
 func Roominess(free, siblings, demand resource.Vector) (mean, least float64) {
-	return roominess(free, siblings, demand, -1)
-}
-
-func roominess(free, siblings, demand resource.Vector, unasked float64) (mean, least float64) {
 	n := 0
 	least = 100
 	for slot, total := range siblings {
@@ -35,9 +31,9 @@ func roominess(free, siblings, demand resource.Vector, unasked float64) (mean, l
 		}
 		percent := 100 * float64(free.At(slot)) / float64(total)
 		if slot >= resource.GPUsSlot && demand.At(slot) == 0 {
-			percent *= unasked
+			percent = -percent
 		}
-		n, mean, least = n+1, mean+percent, math.Min(least, percent)
+		n, mean, least = n+1, mean+percent, min(least, percent)
 	}
 	if n == 0 {
 		return 100, 100
@@ -96,38 +92,59 @@ func (q *Query) bestOf(members []*member, accept func(*member) bool) *member {
 const smallRack = 128
 
 // roomiest returns the roomiest node that takes the demand, in the roomiest rack that has one.
-func (p *partition) roomiest(demand *Demand, takes func(*member) bool) *member {
+func (s *Search) roomiest(p *partition, filter constraint.Filter, takes func(*member) bool) *member {
+	demand := &s.query.Demand
+	search := index.Search[*member]{Least: demand.Need()}
+	defer s.fleet.sift(&search, filter, demand, takes)()
+	// The index soon tells that no node will do, where the racks would have to be gone through.
+	if _, found := p.open.First(&search); !found {
+		return nil
+	}
 	racks := make([]standing, 0, len(p.racks))
 	for _, r := range p.racks {
 		if demand.Scalars.FitsIn(r.free) {
 			racks = append(racks, p.standing(r, demand))
 		}
 	}
-	for i := range racks {
-		// The best rack nearly always has a node, so the rest are sorted only when it has none.
-		if i == 0 {
-			if m := p.roomiestIn(slices.MinFunc(racks, standing.compare).rack, demand, takes); m != nil {
-				return m
-			}
-			slices.SortFunc(racks, standing.compare)
-		} else if m := p.roomiestIn(racks[i].rack, demand, takes); m != nil {
+	// The best rack nearly always has a node, so the rest are sorted only when it has none.
+	if m := p.roomiestIn(slices.MinFunc(racks, standing.compare).rack, demand, &search); m != nil {
+		return m
+	}
+	slices.SortFunc(racks, standing.compare)
+	for _, r := range racks[1:] {
+		if m := p.roomiestIn(r.rack, demand, &search); m != nil {
 			return m
 		}
 	}
 	return nil
 }
 
-func (p *partition) roomiestIn(r *rack, demand *Demand, takes func(*member) bool) *member {
+func (p *partition) roomiestIn(r *rack, demand *Demand, search *index.Search[*member]) *member {
 	cost := func(m *member) index.Cost { return m.crowding(demand) }
 	if len(r.members) <= smallRack {
-		return cheapest(r.members, cost, index.Cost.Compare, takes)
+		var buffer [smallRack]*member
+		sifted := slices.DeleteFunc(append(buffer[:0], r.members...), func(m *member) bool { return !search.Admits(&m.item) })
+		return cheapest(sifted, cost, index.Cost.Compare, search.Accept)
 	}
-	search := index.Search[*member]{Least: demand.Need(), Accept: func(m *member) bool { return m.rack == r && takes(m) }}
-	bound := func(most resource.Vector) index.Cost {
-		return crowding(roominess(most[Summary:], r.free, demand.Scalars, 0))
+	inRack := *search
+	inRack.Accept = func(m *member) bool { return m.rack == r && search.Accept(m) }
+	var best resource.Vector
+	bound := func(most resource.Vector, after *member) index.Cost {
+		// The best that a node could have is the most of what counts for it, and the least of what counts against it.
+		best = append(best[:0], most[Summary:]...)
+		for slot := resource.GPUsSlot; slot < len(best); slot++ {
+			if demand.Scalars.At(slot) == 0 {
+				best[slot] = 0
+			}
+		}
+		// Without special hardware, the index is in the order of free gpus.
+		if after != nil && demand.Scalars[resource.GPUsSlot] == 0 && plain(most) {
+			best[resource.GPUsSlot] = after.rank.rare
+		}
+		return crowding(Roominess(best, r.free, demand.Scalars))
 	}
-	best, _ := p.open.Cheapest(&search, bound, cost)
-	return best
+	m, _ := p.open.Cheapest(&inRack, bound, cost)
+	return m
 }
 
 // cheapest returns the accepted member of least cost, and the first in rank of those.

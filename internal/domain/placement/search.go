@@ -103,7 +103,7 @@ func (s *Search) best(p *partition, tier *Tier, filter constraint.Filter) *membe
 	case ok:
 		return q.bestOf(named, fits)
 	case q.Policy == Spread:
-		return p.roomiest(&q.Demand, takes)
+		return s.roomiest(p, filter, takes)
 	case p.valuer != nil && q.weighs(tier):
 		return s.leastLoss(p, filter, takes)
 	}
@@ -135,8 +135,8 @@ func (f *Fleet) Closest(q *Query, reachable func(*node.Account) bool) *node.Acco
 		return nil
 	}
 	filter := constraint.Loosest(q.Rules, q.Peers, true)
-	bound := func(most resource.Vector) index.Cost { return index.Cost{distance(need, most)} }
-	cost := func(m *member) index.Cost { return bound(m.item.Vector) }
+	bound := func(most resource.Vector, _ *member) index.Cost { return index.Cost{distance(need, most)} }
+	cost := func(m *member) index.Cost { return bound(m.item.Vector, nil) }
 	could := func(m *member) bool {
 		return m.partition == p && q.inTiers(m.Node) && q.admits(m, filter) && q.Demand.Fits(&m.Empty) && reachable(m.Account)
 	}

@@ -1,6 +1,8 @@
 package placement
 
 import (
+	"slices"
+
 	"github.com/berth/berth/internal/domain/node"
 	"github.com/berth/berth/internal/domain/resource"
 )
@@ -9,7 +11,7 @@ import (
 // the gpus that one task could get, ports, mount disks, and the largest of those.
 const Summary = 4
 
-const gpusColumn, portsColumn = 0, 1
+const gpusColumn, portsColumn, mountsColumn = 0, 1, 2
 
 // Supply appends to v a summary of a room. A demand can fit only if its Need is nowhere larger.
 func Supply(v resource.Vector, room *node.Room) resource.Vector {
@@ -20,6 +22,11 @@ func Supply(v resource.Vector, room *node.Room) resource.Vector {
 	}
 	v = append(v, max(share, resource.Amount(idle)*resource.One), resource.Amount(room.Ports.Count()), count(room.Mounts), largest)
 	return append(v, room.Scalars...)
+}
+
+// plain reports whether a supply has no mount disk or custom resource free.
+func plain(supply resource.Vector) bool {
+	return supply[mountsColumn] == 0 && !slices.ContainsFunc(supply[Summary+resource.BuiltInSlots:], func(free resource.Amount) bool { return free > 0 })
 }
 
 // Need summarises a demand in the layout of Supply.
