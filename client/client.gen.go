@@ -733,6 +733,53 @@ type FitNode struct {
 	Tasks int    `json:"tasks"`
 }
 
+// Fleet defines model for Fleet.
+type Fleet struct {
+	// Hostnames Empty where the hostname is the id.
+	Hostnames []string `json:"hostnames"`
+	Ids       []string `json:"ids"`
+
+	// Next Pass it as `after` for the next page. Absent on the last.
+	Next *Next `json:"next,omitempty"`
+
+	// Overdrawn The positions in `ids` of the nodes with a deficit.
+	Overdrawn []int `json:"overdrawn"`
+
+	// Partitions The label of node `i` is `names[index[i]]`.
+	Partitions FleetLabels `json:"partitions"`
+
+	// Racks The label of node `i` is `names[index[i]]`.
+	Racks FleetLabels `json:"racks"`
+
+	// Resources Those that a node on this page has or uses.
+	Resources []FleetUsage `json:"resources"`
+
+	// Revision The revision that the answer shows. Watching events after it misses nothing.
+	Revision Revision `json:"revision"`
+
+	// States The label of node `i` is `names[index[i]]`.
+	States FleetLabels `json:"states"`
+
+	// Waiting The requests that wait in the whole cluster.
+	Waiting int `json:"waiting"`
+
+	// Zones The label of node `i` is `names[index[i]]`.
+	Zones FleetLabels `json:"zones"`
+}
+
+// FleetLabels The label of node `i` is `names[index[i]]`.
+type FleetLabels struct {
+	Index []int    `json:"index"`
+	Names []string `json:"names"`
+}
+
+// FleetUsage One resource, in its base unit.
+type FleetUsage struct {
+	Capacity []float64 `json:"capacity"`
+	Name     string    `json:"name"`
+	Used     []float64 `json:"used"`
+}
+
 // Framework defines model for Framework.
 type Framework struct {
 	FrameworkID string `json:"framework_id"`
@@ -2645,6 +2692,18 @@ type ExportClusterParams struct {
 	Cluster *Cluster `form:"cluster,omitempty" json:"cluster,omitempty"`
 }
 
+// GetFleetParams defines parameters for GetFleet.
+type GetFleetParams struct {
+	// Cluster The cluster. The first call that changes one creates it.
+	Cluster *Cluster `form:"cluster,omitempty" json:"cluster,omitempty"`
+
+	// Limit The most nodes on a page.
+	Limit *int `form:"limit,omitempty" json:"limit,omitempty"`
+
+	// After The `next` of the page before.
+	After *After `form:"after,omitempty" json:"after,omitempty"`
+}
+
 // ImportClusterParams defines parameters for ImportCluster.
 type ImportClusterParams struct {
 	// Cluster The cluster. The first call that changes one creates it.
@@ -3861,16 +3920,9 @@ func WithRequestEditorFn(fn RequestEditorFn) ClientOption {
 // The interface specification for the client above.
 type ClientInterface interface {
 
-	// ListProfiles List the profiles of the Go runtime
-	//
-	// Needs the scope admin, without a limit to clusters or services.
-	//
-	// Corresponds with GET /debug/pprof/ (the `ListProfiles` operationId).
-	ListProfiles(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error)
-
 	// GetProfile Get a profile of the Go runtime
 	//
-	// Needs the scope admin, without a limit to clusters or services.
+	// Needs the scope admin, without a limit to clusters or services. With an empty name, the answer is a page that lists them.
 	//
 	// Corresponds with GET /debug/pprof/{profile} (the `GetProfile` operationId).
 	GetProfile(ctx context.Context, profile string, params *GetProfileParams, reqEditors ...RequestEditorFn) (*http.Response, error)
@@ -3985,6 +4037,13 @@ type ClientInterface interface {
 	//
 	// Corresponds with GET /v1/export (the `ExportCluster` operationId).
 	ExportCluster(ctx context.Context, params *ExportClusterParams, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// GetFleet Get the capacity and use of many nodes, in columns
+	//
+	// A compact form of the node list, for maps and dashboards. Each column has one entry for each of `ids`.
+	//
+	// Corresponds with GET /v1/fleet (the `GetFleet` operationId).
+	GetFleet(ctx context.Context, params *GetFleetParams, reqEditors ...RequestEditorFn) (*http.Response, error)
 
 	// ImportClusterWithBody Import an export into an empty cluster
 	//
@@ -4965,26 +5024,9 @@ type ClientInterface interface {
 	ImportYarnResourceTypesWithBody(ctx context.Context, params *ImportYarnResourceTypesParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
 }
 
-// ListProfiles List the profiles of the Go runtime
-//
-// Needs the scope admin, without a limit to clusters or services.
-//
-// Corresponds with GET /debug/pprof/ (the `ListProfiles` operationId).
-func (c *Client) ListProfiles(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error) {
-	req, err := NewListProfilesRequest(c.Server)
-	if err != nil {
-		return nil, err
-	}
-	req = req.WithContext(ctx)
-	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
-		return nil, err
-	}
-	return c.Client.Do(req)
-}
-
 // GetProfile Get a profile of the Go runtime
 //
-// Needs the scope admin, without a limit to clusters or services.
+// Needs the scope admin, without a limit to clusters or services. With an empty name, the answer is a page that lists them.
 //
 // Corresponds with GET /debug/pprof/{profile} (the `GetProfile` operationId).
 func (c *Client) GetProfile(ctx context.Context, profile string, params *GetProfileParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
@@ -5270,6 +5312,23 @@ func (c *Client) WatchEvents(ctx context.Context, params *WatchEventsParams, req
 // Corresponds with GET /v1/export (the `ExportCluster` operationId).
 func (c *Client) ExportCluster(ctx context.Context, params *ExportClusterParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewExportClusterRequest(c.Server, params)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// GetFleet Get the capacity and use of many nodes, in columns
+//
+// A compact form of the node list, for maps and dashboards. Each column has one entry for each of `ids`.
+//
+// Corresponds with GET /v1/fleet (the `GetFleet` operationId).
+func (c *Client) GetFleet(ctx context.Context, params *GetFleetParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewGetFleetRequest(c.Server, params)
 	if err != nil {
 		return nil, err
 	}
@@ -7658,33 +7717,6 @@ func (c *Client) ImportYarnResourceTypesWithBody(ctx context.Context, params *Im
 	return c.Client.Do(req)
 }
 
-// NewListProfilesRequest constructs an http.Request for the ListProfiles method
-func NewListProfilesRequest(server string) (*http.Request, error) {
-	var err error
-
-	serverURL, err := url.Parse(server)
-	if err != nil {
-		return nil, err
-	}
-
-	operationPath := "/debug/pprof/"
-	if operationPath[0] == '/' {
-		operationPath = "." + operationPath
-	}
-
-	queryURL, err := serverURL.Parse(operationPath)
-	if err != nil {
-		return nil, err
-	}
-
-	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
-	if err != nil {
-		return nil, err
-	}
-
-	return req, nil
-}
-
 // NewGetProfileRequest constructs an http.Request for the GetProfile method
 func NewGetProfileRequest(server string, profile string, params *GetProfileParams) (*http.Request, error) {
 	var err error
@@ -8639,6 +8671,84 @@ func NewExportClusterRequest(server string, params *ExportClusterParams) (*http.
 		if params.Cluster != nil {
 
 			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "cluster", *params.Cluster, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if encoded := queryValues.Encode(); encoded != "" {
+			rawQueryFragments = append(rawQueryFragments, encoded)
+		}
+		queryURL.RawQuery = strings.Join(rawQueryFragments, "&")
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewGetFleetRequest constructs an http.Request for the GetFleet method
+func NewGetFleetRequest(server string, params *GetFleetParams) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/fleet"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	if params != nil {
+		// queryValues collects non-styled parameters (passthrough, JSON)
+		// that are safe to round-trip through url.Values.Encode().
+		queryValues := queryURL.Query()
+		// rawQueryFragments collects pre-encoded query fragments from
+		// styled parameters, preserving literal commas as delimiters
+		// per the OpenAPI spec (e.g. "color=blue,black,brown").
+		var rawQueryFragments []string
+
+		if params.Cluster != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "cluster", *params.Cluster, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.Limit != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "limit", *params.Limit, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.After != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "after", *params.After, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
 				return nil, err
 			} else {
 				for _, qp := range strings.Split(queryFrag, "&") {
@@ -16394,18 +16504,9 @@ func WithBaseURL(baseURL string) ClientOption {
 // ClientWithResponsesInterface is the interface specification for the client with responses above.
 type ClientWithResponsesInterface interface {
 
-	// ListProfilesWithResponse List the profiles of the Go runtime
-	//
-	// Needs the scope admin, without a limit to clusters or services.
-	//
-	// Returns a wrapper object for the known response body format(s).
-	//
-	// Corresponds with GET /debug/pprof/ (the `ListProfiles` operationId).
-	ListProfilesWithResponse(ctx context.Context, reqEditors ...RequestEditorFn) (*ListProfilesReply, error)
-
 	// GetProfileWithResponse Get a profile of the Go runtime
 	//
-	// Needs the scope admin, without a limit to clusters or services.
+	// Needs the scope admin, without a limit to clusters or services. With an empty name, the answer is a page that lists them.
 	//
 	// Returns a wrapper object for the known response body format(s).
 	//
@@ -16548,6 +16649,15 @@ type ClientWithResponsesInterface interface {
 	//
 	// Corresponds with GET /v1/export (the `ExportCluster` operationId).
 	ExportClusterWithResponse(ctx context.Context, params *ExportClusterParams, reqEditors ...RequestEditorFn) (*ExportClusterReply, error)
+
+	// GetFleetWithResponse Get the capacity and use of many nodes, in columns
+	//
+	// A compact form of the node list, for maps and dashboards. Each column has one entry for each of `ids`.
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /v1/fleet (the `GetFleet` operationId).
+	GetFleetWithResponse(ctx context.Context, params *GetFleetParams, reqEditors ...RequestEditorFn) (*GetFleetReply, error)
 
 	// ImportClusterWithBodyWithResponse Import an export into an empty cluster
 	//
@@ -17642,47 +17752,6 @@ type ClientWithResponsesInterface interface {
 	ImportYarnResourceTypesWithBodyWithResponse(ctx context.Context, params *ImportYarnResourceTypesParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*ImportYarnResourceTypesReply, error)
 }
 
-type ListProfilesReply struct {
-	Body         []byte
-	HTTPResponse *http.Response
-	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
-	ApplicationProblemJSONDefault *ProblemResponse
-}
-
-// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
-func (r ListProfilesReply) GetApplicationProblemJSONDefault() *ProblemResponse {
-	return r.ApplicationProblemJSONDefault
-}
-
-// GetBody returns the raw response body bytes
-func (r ListProfilesReply) GetBody() []byte {
-	return r.Body
-}
-
-// Status returns HTTPResponse.Status
-func (r ListProfilesReply) Status() string {
-	if r.HTTPResponse != nil {
-		return r.HTTPResponse.Status
-	}
-	return http.StatusText(0)
-}
-
-// StatusCode returns HTTPResponse.StatusCode
-func (r ListProfilesReply) StatusCode() int {
-	if r.HTTPResponse != nil {
-		return r.HTTPResponse.StatusCode
-	}
-	return 0
-}
-
-// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
-func (r ListProfilesReply) ContentType() string {
-	if r.HTTPResponse != nil {
-		return r.HTTPResponse.Header.Get("Content-Type")
-	}
-	return ""
-}
-
 type GetProfileReply struct {
 	Body         []byte
 	HTTPResponse *http.Response
@@ -18382,6 +18451,54 @@ func (r ExportClusterReply) StatusCode() int {
 
 // ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
 func (r ExportClusterReply) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type GetFleetReply struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *Fleet
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *ProblemResponse
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r GetFleetReply) GetJSON200() *Fleet {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r GetFleetReply) GetApplicationProblemJSONDefault() *ProblemResponse {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r GetFleetReply) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r GetFleetReply) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r GetFleetReply) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r GetFleetReply) ContentType() string {
 	if r.HTTPResponse != nil {
 		return r.HTTPResponse.Header.Get("Content-Type")
 	}
@@ -23229,24 +23346,9 @@ func (r ImportYarnResourceTypesReply) ContentType() string {
 	return ""
 }
 
-// ListProfilesWithResponse List the profiles of the Go runtime
-//
-// Needs the scope admin, without a limit to clusters or services.
-//
-// Returns a wrapper object for the known response body format(s).
-//
-// Corresponds with GET /debug/pprof/ (the `ListProfiles` operationId).
-func (c *ClientWithResponses) ListProfilesWithResponse(ctx context.Context, reqEditors ...RequestEditorFn) (*ListProfilesReply, error) {
-	rsp, err := c.ListProfiles(ctx, reqEditors...)
-	if err != nil {
-		return nil, err
-	}
-	return ParseListProfilesReply(rsp)
-}
-
 // GetProfileWithResponse Get a profile of the Go runtime
 //
-// Needs the scope admin, without a limit to clusters or services.
+// Needs the scope admin, without a limit to clusters or services. With an empty name, the answer is a page that lists them.
 //
 // Returns a wrapper object for the known response body format(s).
 //
@@ -23496,6 +23598,21 @@ func (c *ClientWithResponses) ExportClusterWithResponse(ctx context.Context, par
 		return nil, err
 	}
 	return ParseExportClusterReply(rsp)
+}
+
+// GetFleetWithResponse Get the capacity and use of many nodes, in columns
+//
+// A compact form of the node list, for maps and dashboards. Each column has one entry for each of `ids`.
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /v1/fleet (the `GetFleet` operationId).
+func (c *ClientWithResponses) GetFleetWithResponse(ctx context.Context, params *GetFleetParams, reqEditors ...RequestEditorFn) (*GetFleetReply, error) {
+	rsp, err := c.GetFleet(ctx, params, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseGetFleetReply(rsp)
 }
 
 // ImportClusterWithBodyWithResponse Import an export into an empty cluster
@@ -25430,32 +25547,6 @@ func (c *ClientWithResponses) ImportYarnResourceTypesWithBodyWithResponse(ctx co
 	return ParseImportYarnResourceTypesReply(rsp)
 }
 
-// ParseListProfilesReply parses an HTTP response from a ListProfilesWithResponse call
-func ParseListProfilesReply(rsp *http.Response) (*ListProfilesReply, error) {
-	bodyBytes, err := io.ReadAll(rsp.Body)
-	defer func() { _ = rsp.Body.Close() }()
-	if err != nil {
-		return nil, err
-	}
-
-	response := &ListProfilesReply{
-		Body:         bodyBytes,
-		HTTPResponse: rsp,
-	}
-
-	switch {
-	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
-		var dest ProblemResponse
-		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
-			return nil, err
-		}
-		response.ApplicationProblemJSONDefault = &dest
-
-	}
-
-	return response, nil
-}
-
 // ParseGetProfileReply parses an HTTP response from a GetProfileWithResponse call
 func ParseGetProfileReply(rsp *http.Response) (*GetProfileReply, error) {
 	bodyBytes, err := io.ReadAll(rsp.Body)
@@ -25906,6 +25997,39 @@ func ParseExportClusterReply(rsp *http.Response) (*ExportClusterReply, error) {
 	}
 
 	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest ProblemResponse
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseGetFleetReply parses an HTTP response from a GetFleetWithResponse call
+func ParseGetFleetReply(rsp *http.Response) (*GetFleetReply, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &GetFleetReply{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest Fleet
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
 	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
 		var dest ProblemResponse
 		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
