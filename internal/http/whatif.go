@@ -14,8 +14,11 @@ import (
 	"github.com/berth/berth/internal/format/body"
 )
 
-// maxThought limits how long a question waits for its turn, and then how long it is worked on.
-const maxThought = 10 * time.Second
+// Limits on how long a question waits for its turn, and then on how long it is worked on.
+const (
+	maxTurn    = 10 * time.Second
+	maxThought = 20 * time.Second
+)
 
 // sandbox admits one question at a time, since each takes a core and a copy of a cluster.
 type sandbox chan struct{}
@@ -39,7 +42,7 @@ type outcome struct {
 
 // ask puts a question to a copy of the cluster. The cluster's writer is held only to take a snapshot.
 func (s sandbox) ask(c *call, question func(*whatif.Copy) error) (o outcome, _ error) {
-	waiting, cancel := context.WithTimeout(c.Context(), maxThought)
+	waiting, cancel := context.WithTimeout(c.Context(), maxTurn)
 	defer cancel()
 	select {
 	case s <- struct{}{}:

@@ -20,7 +20,7 @@ func TestCurlLinesInTheDocsWork(t *testing.T) {
 	if _, err := exec.LookPath("curl"); err != nil && os.Getenv("CI") == "" {
 		t.Skip(err)
 	}
-	for _, name := range []string{"README.md", "docs/api.md", "docs/nodes.md", "docs/requests.md"} {
+	for _, name := range []string{"README.md", "docs/api.md", "docs/nodes.md", "docs/requests.md", "docs/what-if.md"} {
 		t.Run(name, func(t *testing.T) {
 			text, err := os.ReadFile("../../" + name)
 			if err != nil {

@@ -64,6 +64,9 @@ func fill(s *apitest.Server) {
 	s.Put("/v1/services/mesos/lock", `{"holder":"one","ttl_seconds":3600}`).OK()
 	s.Put("/v1/services/mesos/task-infos/plain", `{"name":"plain","task_id":{"value":"plain__1"},"command":{"value":"true"},
 		"resources":[{"name":"cpus","type":"SCALAR","scalar":{"value":1}}]}`).OK()
+	s.Put("/v1/nodes/old", `{"resources":{"cpus":1}}`).OK()
+	s.Post("/v1/requests", `{"id":"moved","resources":{"cpus":0.1},"locality":{"hosts":["old"]}}`).OK()
+	s.Post("/v1/drains", `{"id":"retire","nodes":["old"]}`).OK()
 }
 
 // export returns the lines of an export, and those of them that are records.

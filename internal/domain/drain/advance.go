@@ -3,6 +3,7 @@ package drain
 import (
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/berth/berth/internal/domain/ledger"
@@ -19,7 +20,7 @@ const (
 	searchCost = 16
 	podCost    = 64
 	// Searches that find nothing get only retryBudget, except once in each SweepEvery.
-	retryBudget = 1000
+	retryBudget = 250
 	SweepEvery  = time.Second
 	// fewNodes is how many nodes with more room are worth testing one by one.
 	fewNodes = 8
@@ -235,7 +236,10 @@ func (r *round) try(mover ledger.Mover, free []resource.Vector) {
 		r.turn(group)
 		return
 	case !victim && (r.moving(mover) >= d.Parallel || task != nil && r.Tasks.Get(task.Line().Replaces) != nil):
-		r.Listed[mover], r.Queued[group] = false, append(r.Queued[group], mover)
+		// In order of id, so that the turns depend neither on restarts nor on how often a mover was called up.
+		at, _ := slices.BinarySearchFunc(r.Queued[group], mover, func(a, b ledger.Mover) int { return strings.Compare(a.ID, b.ID) })
+		r.Listed[mover], r.Queued[group] = false, slices.Insert(r.Queued[group], at, mover)
+		r.spent += (len(r.Queued[group]) - at) / 128
 		return
 	case victim || !r.mightFit(task, free) || !r.start(task, seat):
 		r.Listed[mover], r.Blocked = true, append(r.Blocked, mover)

@@ -51,6 +51,7 @@ type Ledger struct {
 
 	NodesByDrain  *Index[*node.Node]
 	PodsByLanding *Index[*Pod]
+	Replaced      *Index[*Task] // one group, All
 
 	Config *config.Config
 	Fleet  *placement.Fleet
@@ -129,6 +130,7 @@ func New() *Ledger {
 	l.UnwantedByService = l.Tasks.index(func(t *Task) string { return when(t.Run != nil && t.Unwanted, t.Service) })
 	l.NodesByDrain = l.Nodes.index(func(n *node.Node) string { return n.Drain })
 	l.PodsByLanding = l.Pods.index((*Pod).MovingTo)
+	l.Replaced = l.Tasks.index(func(t *Task) string { return when(t.Line().ReplacedBy != "", All) })
 	return l
 }
 

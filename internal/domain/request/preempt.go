@@ -106,10 +106,13 @@ func (s *scheduler) prove(r *ledger.Request) (promises []ledger.Promise, victims
 	return promises, victims
 }
 
-// anticipate makes the queues' books read as they will once other requests' victims have made way,
-// so that two requests do not reclaim the same excess. The function returned puts them back.
+// anticipate makes the queues' books read as they will once other requests' victims and replaced tasks have made way,
+// so that nobody reclaims an excess that is going anyway. The function returned puts them back.
 func (s *scheduler) anticipate(except string) (restore func()) {
 	shift := func(sign int) {
+		for task := range s.Replaced.Of(ledger.All) {
+			s.charge(task, -sign)
+		}
 		for r := range s.Promising.Of(ledger.All) {
 			if r.ID == except {
 				continue

@@ -25,7 +25,7 @@ const (
 // the books must still agree.
 func (p *placer) ground(task *ledger.Task) standing {
 	switch {
-	case task.Request == "" || task.Request == p.r.ID || len(task.Volumes) > 0 || p.watches(task, true):
+	case task.Request == "" || task.Request == p.r.ID || len(task.Volumes) > 0 || task.Line().ReplacedBy != "" || p.watches(task, true):
 		return safe
 	case task.Opportunistic:
 		return opportunistic

@@ -27,6 +27,7 @@ func (t *trial) moves(record ledger.Record) error {
 		line := r.Line()
 		old, next := t.Tasks.Get(line.Replaces), t.Tasks.Get(line.ReplacedBy)
 		return cmp.Or(
+			need(r.Succession == nil || r.Request != "", "has a succession, but no request"),
 			need(line.ReplacedBy == "" || next != nil && next != r && next.Request == r.Request && next.Line().Replaces == r.ID, "has a replacement that does not name it"),
 			need(old == nil || old.Line().ReplacedBy == r.ID, "replaces a task that does not name it"))
 	case *ledger.Pod:

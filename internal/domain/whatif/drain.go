@@ -16,7 +16,7 @@ type Preview struct {
 	drain.Report
 }
 
-// Drain runs a drain, and plays the owners: each lets its old work go once that has a replacement.
+// Drain runs a drain, and plays the owners, who let old work go as it gets replacements, the oldest move first.
 // Other drains go on beside it, and give up the nodes that it names.
 func (c *Copy) Drain(ask drain.Ask) (*Preview, error) {
 	tx := c.begin()
@@ -35,20 +35,19 @@ func (c *Copy) Drain(ask drain.Ask) (*Preview, error) {
 	if err != nil {
 		return nil, err
 	}
+	drain.Settle(tx)
 	var done []drain.Move
 	for moving := c.underWay(); (len(moving) > 0 || drain.Pending(c.Ledger)) && !c.stopped(); {
-		if len(moving) == 0 {
+		if tx = c.begin(); len(moving) == 0 {
 			c.now = c.now.Add(drain.SweepEvery)
-		}
-		tx = c.begin()
-		for _, m := range moving {
-			ours := c.Nodes.Get(m.Node).Drain == d.ID
-			if complete(tx, &m) && ours {
+		} else {
+			m := moving[0]
+			if moving = moving[1:]; complete(tx, &m) && c.Nodes.Get(m.Node).Drain == d.ID {
 				done = append(done, m)
 			}
 		}
 		drain.Settle(tx)
-		moving = started(tx)
+		moving = append(moving, started(tx)...)
 	}
 	preview := &Preview{Nodes: d.Nodes, Report: *drain.Remaining(c.Ledger, d)}
 	preview.Drainable = preview.Counts.Total() == 0
@@ -62,10 +61,8 @@ func (c *Copy) Drain(ask drain.Ask) (*Preview, error) {
 
 // underWay lists the moves that have been started, by any drain, even one that was cancelled since.
 func (c *Copy) underWay() (moving []drain.Move) {
-	for task := range c.Tasks.After("") {
-		if task.Line().ReplacedBy != "" {
-			moving = append(moving, drain.OfTask(c.Ledger, task))
-		}
+	for task := range c.Replaced.Of(ledger.All) {
+		moving = append(moving, drain.OfTask(c.Ledger, task))
 	}
 	for d := range c.Drains.After("") {
 		for n := range c.NodesByDrain.Of(d.ID) {
