@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
+	"runtime/debug"
 	"slices"
 	"sync"
 	"time"
@@ -21,8 +22,17 @@ const (
 	// retryAfter is how long calls are refused after a load has failed, before another is tried.
 	retryAfter = 250 * time.Millisecond
 	// A commit that takes longer than this is taken to be on a dead connection.
-	commitTimeout, timeoutPerChange = 10 * time.Second, time.Millisecond
+	commitTimeout, timeoutPerChange, timeoutPerByte = 10 * time.Second, time.Millisecond, time.Microsecond / 2
 )
+
+// allowance is the time that a commit of encoded changes is given.
+func allowance(changes []ledger.Change) time.Duration {
+	total := commitTimeout
+	for i := range changes {
+		total += timeoutPerChange + time.Duration(len(changes[i].Doc))*timeoutPerByte
+	}
+	return total
+}
 
 var errUnknown = problem.New(problem.Unavailable, "commit_failed",
 	"the store did not confirm the commit, so the call may or may not have taken effect; repeat it with the same id")
@@ -42,6 +52,12 @@ type step struct {
 // writer needs them first.
 func (s *step) encode() error {
 	s.once.Do(func() {
+		// Once would count a panic as done, and the step would be stored without its documents.
+		defer func() {
+			if cause := recover(); cause != nil {
+				s.err = fmt.Errorf("encoding panicked: %v\n%s", cause, debug.Stack())
+			}
+		}()
 		s.changes = ledger.Net(s.changes)
 		s.event, s.err = event.Of(s.revision, s.at, s.changes), ledger.Encode(s.changes)
 	})
@@ -105,7 +121,11 @@ func (w *writer) run() {
 	})
 	held, err := w.load(ctx)
 	if err != nil {
-		if errors.Is(err, lease.ErrLeased) {
+		outdated := errors.Is(err, lease.ErrOutdated)
+		if outdated {
+			w.engine.retire(err)
+		}
+		if outdated || errors.Is(err, lease.ErrLeased) {
 			w.stop(ErrMoved)
 			close(w.loaded)
 			return
@@ -154,6 +174,9 @@ func (w *writer) load(ctx context.Context) (held lease.Lease, err error) {
 	defer silence.Stop()
 	err = w.engine.store.Load(loading, w.name, func(record ledger.Record) {
 		silence.Reset(commitTimeout)
+		if r, ok := record.(*ledger.Request); ok {
+			r.Members = l.Share(r.Members)
+		}
 		l.Load(record)
 	})
 	if err != nil {
@@ -222,7 +245,7 @@ func (w *writer) commit(held *lease.Lease, steps []*step) error {
 		events[i], parts[i] = s.event, s.changes
 	}
 	changes := ledger.Net(slices.Concat(parts...))
-	ctx, cancel := context.WithTimeout(context.Background(), commitTimeout+time.Duration(len(changes))*timeoutPerChange)
+	ctx, cancel := context.WithTimeout(context.Background(), allowance(changes))
 	defer cancel()
 	if err := w.engine.store.Commit(ctx, *held, changes, events); err != nil {
 		return err

@@ -144,13 +144,8 @@ func when(condition bool, group string) string {
 	return ""
 }
 
-// Load adds a stored record that is in no other ledger. Nodes come before whatever has a claim on them.
-func (l *Ledger) Load(record Record) {
-	if r, ok := record.(*Request); ok {
-		r.Members = l.Share(r.Members)
-	}
-	l.apply(nil, record)
-}
+// Load adds a stored record. Nodes come before whatever has a claim on them.
+func (l *Ledger) Load(record Record) { l.apply(nil, record) }
 
 type table interface {
 	find(key string) Record
