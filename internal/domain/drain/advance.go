@@ -19,15 +19,14 @@ const (
 	budget     = 20_000
 	searchCost = 16
 	podCost    = 64
+	// looksPerStep turns the fleet's effort into steps.
+	looksPerStep = 3
 	// Searches that find nothing get only retryBudget, except once in each SweepEvery.
 	retryBudget = 250
 	SweepEvery  = time.Second
 	// fewNodes is how many nodes with more room are worth testing one by one.
 	fewNodes = 8
 )
-
-// scan is the cost of a search that looks at every node.
-func scan(l *ledger.Ledger) int { return searchCost + l.Nodes.Len()/16 }
 
 // Settle must follow every command that changes anything. Room goes to the moves first, and then to the waiters.
 func Settle(tx *ledger.Tx) {
@@ -62,8 +61,9 @@ func Advance(tx *ledger.Tx) {
 		r.rebuild()
 	}
 	// Hearing of a node may recall landings, which is news too.
-	for i := 0; i < tx.Mark(); i++ {
-		r.hear(tx.Changes()[i])
+	for heard := 0; heard < tx.Mark(); {
+		r.hear(tx.Changes()[heard])
+		heard++
 	}
 	if tx.Mark() > 0 {
 		r.Stale = len(r.Blocked)
@@ -284,25 +284,26 @@ func (r *round) mightFit(task *ledger.Task, free []resource.Vector) bool {
 }
 
 func (r *round) start(task *ledger.Task, seat *ledger.Pod) (started bool) {
-	cost, thorough := podCost, true
+	cost, effort := podCost, r.Fleet.Effort
 	if task != nil {
-		owner := r.Requests.Get(task.Request)
-		cost, thorough = searchCost, len(owner.Rules)+len(owner.Affinity) > 0
-		if thorough || len(task.Carries) > 0 {
-			cost += min(owner.Placed, request.MaxCount) / 4
-		}
-		started = request.Replace(r.Tx, task)
+		cost, started = setUp(r.Requests.Get(task.Request)), request.Replace(r.Tx, task)
 	} else if landing, _ := pod.Scout(r.Tx, seat); landing != nil {
 		ledger.Edit(r.Tx, seat, func(p *ledger.Pod) { p.Landing = landing })
 		started = true
 	}
-	if !started && thorough {
-		cost += scan(r.Ledger)
-	}
+	cost += (r.Fleet.Effort - effort) / looksPerStep
 	if r.spent += cost; !started {
 		r.wasted += cost
 	}
 	return started
+}
+
+// setUp is the cost of starting a search for a request, which may have to count its tasks.
+func setUp(r *ledger.Request) int {
+	if r.Counts() || slices.ContainsFunc(r.Members, func(m ledger.Member) bool { return len(m.Shared) > 0 }) {
+		return searchCost + min(r.Placed, request.MaxCount)/2
+	}
+	return searchCost
 }
 
 // finish takes the empty nodes out of their drains, and ends the drains that have none left.

@@ -169,7 +169,7 @@ func (r *Report) Add(m Move) {
 
 // List orders the moves by state, those of first before the rest, and keeps up to most.
 func (r *Report) List(most int, first ...State) {
-	order := append(first, Blocked, Tied, Stays, Queued, Moving)
+	order := slices.Concat(first, []State{Blocked, Tied, Stays, Queued, Moving})
 	slices.SortStableFunc(r.Moves, func(a, b Move) int { return slices.Index(order, a.State) - slices.Index(order, b.State) })
 	r.Moves = r.Moves[:min(len(r.Moves), most)]
 }
@@ -187,11 +187,13 @@ func (r *Report) CountVolumes(l *ledger.Ledger, id string) {
 func Survey(tx *ledger.Tx, d *ledger.Drain) *Report {
 	r := Remaining(tx.Ledger, d)
 	r.List(MaxListed, Moving)
-	r.Explain(tx, max(budget/scan(tx.Ledger), leastExplained))
+	spent := 0
+	r.Explain(tx, func(cost int) bool {
+		spent += cost
+		return spent < budget
+	})
 	return r
 }
-
-const leastExplained = 4
 
 // Remaining counts what is left on a drain's nodes.
 func Remaining(l *ledger.Ledger, d *ledger.Drain) *Report {
@@ -210,17 +212,21 @@ func Remaining(l *ledger.Ledger, d *ledger.Drain) *Report {
 	return r
 }
 
-// Explain gives reasons to the blocked moves, with at most so many searches.
-func (r *Report) Explain(tx *ledger.Tx, searches int) {
-	known := map[[3]string][]placement.Reason{}
+// Explain gives reasons to the blocked moves. After each search it tells more the cost, and asks whether to go on.
+func (r *Report) Explain(tx *ledger.Tx, more func(cost int) bool) {
+	known, searching := map[[3]string][]placement.Reason{}, true
 	for i := range r.Moves {
 		m := &r.Moves[i]
 		if m.State != Blocked {
 			continue
 		}
 		kind := [3]string{m.Mover().Group, m.Node, m.Resources.String()}
-		if _, seen := known[kind]; !seen && len(known) < searches {
-			known[kind] = obstacle(tx, m)
+		if _, seen := known[kind]; !seen && searching {
+			cost, effort := podCost, tx.Fleet.Effort
+			if known[kind] = obstacle(tx, m); m.Request != "" {
+				cost = setUp(tx.Requests.Get(m.Request))
+			}
+			searching = more(cost + (tx.Fleet.Effort-effort)/looksPerStep)
 		}
 		m.Reasons = known[kind]
 	}

@@ -80,6 +80,7 @@ func benchmark(b *testing.B, nodes int) {
 		drain.Settle(tx)
 		return err
 	}
+	b.Run("release-while-blocked", func(b *testing.B) { releaseWhileBlocked(b, load(), newID) })
 	for _, test := range []struct {
 		name string
 		run  func(*whatif.Copy) (any, error)
@@ -104,5 +105,38 @@ func benchmark(b *testing.B, nodes int) {
 				must(b, err)
 			}
 		})
+	}
+}
+
+// releaseWhileBlocked times a placement and its release beside a drain whose moves are all ruled out by a constraint.
+func releaseWhileBlocked(b *testing.B, c *whatif.Copy, newID func() string) {
+	now := time.Time{}
+	run := func(command func(*ledger.Tx) error) {
+		now = now.Add(time.Millisecond)
+		tx := c.Begin(now, newID)
+		must(b, command(tx))
+		drain.Settle(tx)
+	}
+	submit := func(ask request.Ask) {
+		run(func(tx *ledger.Tx) error {
+			ask.Resources = size(1)
+			_, err := request.Submit(tx, &ask)
+			return err
+		})
+	}
+	run(func(tx *ledger.Tx) error {
+		return inventory.PutNodes(tx, []inventory.NodeDocument{{ID: "last", Zone: "last", Resources: size(1000)}})
+	})
+	for range 1000 {
+		submit(request.Ask{Constraints: [][]string{{"zone", "IS", "last"}}})
+	}
+	run(func(tx *ledger.Tx) error {
+		_, _, err := drain.Start(tx, &drain.Ask{Selection: drain.Selection{Zone: "last"}})
+		return err
+	})
+	for b.Loop() {
+		id := "brief" + newID()
+		submit(request.Ask{ID: id})
+		run(func(tx *ledger.Tx) error { return request.Release(tx, id) })
 	}
 }

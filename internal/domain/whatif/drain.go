@@ -55,7 +55,11 @@ func (c *Copy) Drain(ask drain.Ask) (*Preview, error) {
 		preview.Add(m)
 	}
 	preview.List(drain.MaxListed)
-	preview.Explain(c.begin(), maxExplained)
+	explained := 0
+	preview.Explain(c.begin(), func(int) bool {
+		explained++
+		return explained < maxExplained
+	})
 	return preview, nil
 }
 

@@ -17,6 +17,7 @@ type Copy struct {
 	*ledger.Ledger
 	now   time.Time
 	newID func() string
+	ended []*ledger.Request // which only a submission under the same id reads
 	// Expired ends a question early, with what it has, once it reports true.
 	Expired func() bool
 	// Truncated is set once a limit has cut the work short.
@@ -33,6 +34,8 @@ func Load(snapshot *ledger.Snapshot, now time.Time, newID func() string) *Copy {
 		case *ledger.Request:
 			if r.Ending == "" {
 				c.Load(r)
+			} else {
+				c.ended = append(c.ended, r)
 			}
 		default:
 			c.Load(r)
