@@ -21,7 +21,7 @@ snapshot = git ls-files -z --cached --others --exclude-standard | xargs -0 cksum
 .PHONY: run demo build test bench chaos conformance lint vet formatted tidy generated verify
 
 run:
-	go run ./cmd/server
+	BERTH_DATABASE="$${BERTH_DATABASE:-data/berth.db}" go run ./cmd/server
 
 DEMO_LISTEN ?= 127.0.0.1:8080
 DEMO_NODES ?= 300

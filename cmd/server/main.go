@@ -63,6 +63,9 @@ func run(ctx context.Context, args []string, getenv func(string) string, stdout,
 		return fmt.Errorf("open the database: %w", err)
 	}
 	defer func() { err = errors.Join(err, store.Close()) }()
+	if store.Unsynced {
+		log.Warn("Postgres runs with fsync off, so a power loss can take back what was acknowledged")
+	}
 	e, err := engine.Start(ctx, store, engine.Options{Address: address, Retention: s.retention, Log: api.WithRequestIDs(log)})
 	if err != nil {
 		return err

@@ -233,6 +233,11 @@ func TestTLSServesAndForwards(t *testing.T) {
 			t.Error("the health check failed")
 		}
 	})
+	t.Run("no forwarding in the clear", func(t *testing.T) {
+		database := testdb.Postgres(t)
+		get(t, berthd(t, nil, "--database", database).URL(), http.StatusOK)
+		get(t, berthd(t, env, "--database", database).URL(), http.StatusServiceUnavailable)
+	})
 	t.Run("replicas", func(t *testing.T) {
 		database := testdb.Postgres(t)
 		get(t, berthd(t, env, "--database", database).URL(), http.StatusOK)

@@ -10,10 +10,11 @@ import (
 	"net"
 	"net/url"
 	"os"
+	"path/filepath"
 	"strings"
 	"time"
 
-	api "github.com/berth/berth/internal/http"
+	"github.com/berth/berth/internal/domain/access"
 )
 
 type settings struct {
@@ -32,7 +33,7 @@ func readSettings(args []string, getenv func(string) string, output io.Writer) (
 	flags.SetOutput(output)
 	// Defaults from the environment are applied afterwards, so that --help cannot print a password.
 	flags.StringVar(&s.listen, "listen", "", "the `address` to serve on; any but loopback needs BERTH_TOKEN (BERTH_LISTEN, or 127.0.0.1:8080)")
-	flags.StringVar(&s.database, "database", "", "a postgres:// URL, or the `path` of a SQLite file (BERTH_DATABASE, or data/berth.db)")
+	flags.StringVar(&s.database, "database", "", "a postgres:// URL, or the `path` of a SQLite file (BERTH_DATABASE, or ~/.local/state/berth/berth.db)")
 	flags.StringVar(&s.advertise, "advertise", "", "the `URL` at which other replicas reach this one (BERTH_ADVERTISE, or from --listen)")
 	flags.StringVar(&s.certificate, "tls-cert", "", "a PEM certificate `file`, to serve HTTPS (BERTH_TLS_CERT)")
 	flags.StringVar(&s.key, "tls-key", "", "the certificate's PEM key `file` (BERTH_TLS_KEY)")
@@ -44,10 +45,17 @@ func readSettings(args []string, getenv func(string) string, output io.Writer) (
 	if err := flags.Parse(args); err != nil || s.version {
 		return s, err
 	}
+	// An empty value is most likely an unset variable, and the default would be another database, or no TLS.
+	var empty string
+	flags.Visit(func(f *flag.Flag) {
+		if f.Value.String() == "" {
+			empty = f.Name
+		}
+	})
 	s.logFormat = strings.ToLower(cmp.Or(s.logFormat, getenv("BERTH_LOG_FORMAT"), "text"))
 	errLevel := s.logLevel.UnmarshalText([]byte(cmp.Or(*level, getenv("BERTH_LOG_LEVEL"), "info")))
 	s.listen = cmp.Or(s.listen, getenv("BERTH_LISTEN"), "127.0.0.1:8080")
-	s.database = cmp.Or(s.database, getenv("BERTH_DATABASE"), "data/berth.db")
+	s.database = cmp.Or(s.database, getenv("BERTH_DATABASE"), defaultDatabase(getenv))
 	s.advertise = cmp.Or(s.advertise, getenv("BERTH_ADVERTISE"))
 	s.certificate, s.key = cmp.Or(s.certificate, getenv("BERTH_TLS_CERT")), cmp.Or(s.key, getenv("BERTH_TLS_KEY"))
 	if s.advertise != "" && !strings.Contains(s.advertise, "://") {
@@ -58,14 +66,18 @@ func readSettings(args []string, getenv func(string) string, output io.Writer) (
 	switch {
 	case flags.NArg() > 0:
 		return nil, errors.New("berthd takes only flags; see --help")
+	case empty != "":
+		return nil, fmt.Errorf("--%s is empty; give it a value, or leave it out", empty)
 	case errListen != nil:
 		return nil, fmt.Errorf("--listen must be host:port, such as 127.0.0.1:8080: %w", errListen)
-	case s.token == "" && !api.Loopback(host) && !s.healthcheck:
+	case s.token == "" && !access.Loopback(host) && !s.healthcheck:
 		return nil, fmt.Errorf("--listen %s can be reached from other machines, so it needs a token: set BERTH_TOKEN", s.listen)
 	case s.advertise != "" && (errAdvertise != nil || advertised.Host == "" || advertised.Scheme != "http" && advertised.Scheme != "https"):
 		return nil, errors.New("--advertise must be a URL such as http://berth-1:8080")
 	case (s.certificate == "") != (s.key == ""):
 		return nil, errors.New("--tls-cert and --tls-key go together")
+	case s.certificate != "" && advertised.Scheme == "http":
+		return nil, errors.New("--advertise must be an https:// URL when the server has a certificate")
 	case s.retention <= 0:
 		return nil, errors.New("--retention must be above 0")
 	case s.logFormat != "text" && s.logFormat != "json":
@@ -74,6 +86,20 @@ func readSettings(args []string, getenv func(string) string, output io.Writer) (
 		return nil, errors.New("--log-level must be debug, info, warn or error")
 	}
 	return s, nil
+}
+
+// defaultDatabase does not depend on where a user starts the server, which would then book a second fleet on the same machines.
+// A file that is here already goes first.
+func defaultDatabase(getenv func(string) string) string {
+	const here = "data/berth.db"
+	state := getenv("XDG_STATE_HOME")
+	if !filepath.IsAbs(state) {
+		state = filepath.Join(getenv("HOME"), ".local", "state")
+	}
+	if _, err := os.Stat(here); err == nil || !filepath.IsAbs(state) {
+		return here
+	}
+	return filepath.Join(state, "berth", "berth.db")
 }
 
 func (s *settings) logger(out io.Writer) *slog.Logger {

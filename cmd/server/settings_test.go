@@ -49,8 +49,13 @@ func TestBadSettingsAreRefusedAndLeaveNoFile(t *testing.T) {
 		"--log-level loud":                      "debug, info, warn or error",
 		"--database mysql://127.0.0.1/berth":    "postgres:// URL",
 		"--database :memory:":                   "postgres:// URL",
-		"--port 1":                              "not defined: -port",
-		"serve":                                 "only flags",
+		"--database postgres:/127.0.0.1/berth":  "postgres:// URL",
+		"--database 127.0.0.1:5432/berth":       "postgres:// URL",
+		"--database=":                           "--database is empty",
+		"--tls-cert= --tls-key=":                "is empty",
+		"--tls-cert c --tls-key k --advertise http://127.0.0.1": "https:// URL",
+		"--port 1": "not defined: -port",
+		"serve":    "only flags",
 	} {
 		p := berthd(t, []string{"BERTH_TOKEN= "}, strings.Fields(args)...)
 		refused(t, p, want)
@@ -69,6 +74,22 @@ func TestFlagsOverrideTheEnvironment(t *testing.T) {
 	s, err = readSettings(nil, func(string) string { return "" }, t.Output())
 	if err != nil || s.listen != "127.0.0.1:8080" || s.database != "data/berth.db" {
 		t.Errorf("the defaults are %+v, %v", s, err)
+	}
+}
+
+func TestTheDefaultDatabaseIsTheSameFromEveryDirectory(t *testing.T) {
+	home := t.TempDir()
+	first := berthd(t, []string{"HOME=" + home})
+	(&apitest.Client{TB: t, URL: first.URL()}).Post("/v1/nodes", oneNode).OK()
+	first.Kill()
+	second := berthd(t, []string{"XDG_STATE_HOME=" + filepath.Join(home, ".local", "state")})
+	(&apitest.Client{TB: t, URL: second.URL()}).Get("/v1/nodes/n1").OK()
+
+	homeless := berthd(t, nil)
+	homeless.URL()
+	t.Chdir(homeless.Dir)
+	if got := defaultDatabase(func(string) string { return home }); got != "data/berth.db" {
+		t.Errorf("beside a file that is there, the default is %s", got)
 	}
 }
 

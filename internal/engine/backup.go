@@ -66,6 +66,9 @@ func (c *Cluster) Import(ctx context.Context, exported int64, tables []restore.T
 			changes = append(changes, ledger.Change{New: record})
 		}
 	}
+	if err := ledger.Encode(changes); err != nil {
+		return 0, err
+	}
 	w, reserved, present := c.writer, false, int64(0)
 	err = c.Read(ctx, func(tx *ledger.Tx) error {
 		if err := e.vacant(tx); err != nil {
@@ -87,7 +90,7 @@ func (c *Cluster) Import(ctx context.Context, exported int64, tables []restore.T
 
 func (w *writer) restore(ctx context.Context, present, revision int64, changes []ledger.Change) error {
 	// A commit is not given up for a caller that has gone, since its outcome would be unknown while the cluster loads.
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Minute+time.Duration(len(changes))*timeoutPerChange)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Minute+allowance(changes))
 	defer cancel()
 	held, err := w.engine.store.Acquire(ctx, w.name, w.session.id)
 	switch {

@@ -39,6 +39,8 @@ type Engine struct {
 	stopRenewing, stopSurveying  context.CancelFunc
 	renewing, surveying, writing sync.WaitGroup
 	checking                     sync.Mutex
+	retired                      sync.Once
+	retiring                     sync.WaitGroup
 
 	mu      sync.RWMutex
 	session *session
@@ -95,6 +97,23 @@ func (e *Engine) Yield(ctx context.Context) error {
 // Close commits what was decided and gives up the leases, so that another replica can lead at once.
 // Afterwards Open still finds other leaders. It may be called again.
 func (e *Engine) Close(ctx context.Context) error {
+	defer e.retiring.Wait()
+	return e.leave(ctx)
+}
+
+// retire makes this replica one that only forwards. It does not wait, since a writer calls it.
+func (e *Engine) retire(why error) {
+	e.retired.Do(func() {
+		e.Log.Error("this replica gives up its clusters, and will only forward calls", "error", why)
+		e.retiring.Go(func() {
+			ctx, cancel := context.WithTimeout(context.Background(), commitTimeout)
+			defer cancel()
+			_ = e.leave(ctx) // its registration runs out anyway
+		})
+	})
+}
+
+func (e *Engine) leave(ctx context.Context) error {
 	e.stopSurveying()
 	e.surveying.Wait()
 	e.mu.Lock()

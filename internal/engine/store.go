@@ -28,7 +28,8 @@ type Store interface {
 	// Hand passes a lease to another server.
 	Hand(ctx context.Context, held lease.Lease, server string) error
 
-	// Load passes every record to add, in the order that ledger.Load needs.
+	// Load passes every record to add, in the order that ledger.Load needs. It returns lease.ErrOutdated
+	// if there may be records that this release does not know.
 	Load(ctx context.Context, cluster string, add func(ledger.Record)) error
 	// Commit writes net changes, which are encoded, and advances the revision by one for each event. It returns lease.ErrFenced
 	// unless the epoch and revision are the lease's, and lease.ErrRejected if a constraint fails.

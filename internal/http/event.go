@@ -17,6 +17,7 @@ import (
 	"github.com/berth/berth/internal/domain/event"
 	"github.com/berth/berth/internal/domain/ledger"
 	"github.com/berth/berth/internal/domain/problem"
+	"github.com/berth/berth/internal/domain/spec"
 	"github.com/berth/berth/internal/engine"
 )
 
@@ -31,6 +32,12 @@ const (
 	restEach, longestRest = 25 * time.Microsecond, 250 * time.Millisecond
 )
 
+// eventKinds are the kinds of record, and then of document.
+var eventKinds = []string{
+	"config", "node", "request", "task", "volume", "drain", "service", "version", "pod", "reservation", "property", "override", "lock",
+	"task_info", "import", "storm-topology", "yarn-application", "yarn-group", "yarn-imports",
+}
+
 // watcher is one stream of events.
 type watcher struct {
 	*call
@@ -40,8 +47,14 @@ type watcher struct {
 }
 
 func watchEvents(c *call) (reply, error) {
-	w := &watcher{call: c, filter: event.Filter{Node: c.query.Get("node"), Request: c.query.Get("request"), Service: c.query.Get("service")}}
-	w.filter.Kinds = strings.FieldsFunc(c.query.Get("kind"), func(r rune) bool { return r == ',' })
+	w := &watcher{call: c, filter: event.Filter{Node: c.query.Get("node"), Request: c.query.Get("request"), Service: spec.Key(c.query.Get("service"))}}
+	w.filter.Kinds = strings.FieldsFunc(strings.ToLower(c.query.Get("kind")), func(r rune) bool { return r == ',' || r == ' ' })
+	for _, kind := range w.filter.Kinds {
+		// A misspelt kind would look like a cluster in which nothing happens.
+		if !slices.Contains(eventKinds, kind) {
+			return reply{}, problem.At(problem.Invalid, "kind", "invalid", "%.64q is not one of %s", kind, strings.Join(eventKinds, ", "))
+		}
+	}
 	if err := w.start(); err != nil {
 		return reply{}, err
 	}
@@ -117,6 +130,7 @@ func (w impatient) Write(text []byte) (written int, err error) {
 func (w *watcher) stream(out http.ResponseWriter, events []event.Event) {
 	w.header.Set("Content-Type", "text/event-stream")
 	w.header.Set("Cache-Control", "no-store")
+	w.header.Set("X-Accel-Buffering", "no") // nginx would hold events back until its buffer is full
 	out = impatient{out, w.server.Draining}
 	var err error
 	for sent := (time.Time{}); err == nil; events, err = w.next(keepAlive - time.Since(sent)) {

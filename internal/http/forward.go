@@ -70,6 +70,9 @@ func (s *server) forward(w http.ResponseWriter, c *call, leader *engine.Leader) 
 	if err != nil {
 		return err
 	}
+	if c.TLS != nil && target.Scheme != "https" {
+		return problem.New(problem.Unavailable, "leader_without_tls", "the cluster's leader has no TLS, and a call that came over TLS is not forwarded in the clear")
+	}
 	ctx, cancel := context.WithCancel(c.Context())
 	defer cancel()
 	// A leader that hands over still answers the calls that it has taken. One that is frozen never will.

@@ -6,7 +6,6 @@ import (
 	"crypto/sha256"
 	"crypto/subtle"
 	"net/http"
-	"net/netip"
 	"net/url"
 	"slices"
 	"strings"
@@ -15,6 +14,7 @@ import (
 	"github.com/go-chi/chi/v5"
 
 	"github.com/berth/berth/internal/domain/access"
+	"github.com/berth/berth/internal/domain/ledger"
 	"github.com/berth/berth/internal/domain/problem"
 	"github.com/berth/berth/internal/domain/spec"
 	"github.com/berth/berth/internal/engine"
@@ -27,7 +27,7 @@ func (s *server) guard(next http.Handler) http.Handler {
 	}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch origin := r.Header.Get("Origin"); {
-		case !Loopback((&url.URL{Host: r.Host}).Hostname()):
+		case !access.Loopback((&url.URL{Host: r.Host}).Hostname()):
 			s.fail(w, r, problem.New(problem.Forbidden, "foreign_host", "without a token, the Host header must be localhost or a loopback address"))
 		case origin != "" && origin != "http://"+r.Host && origin != "https://"+r.Host:
 			s.fail(w, r, problem.New(problem.Forbidden, "foreign_origin", "without a token, pages from another origin are not served"))
@@ -35,12 +35,6 @@ func (s *server) guard(next http.Handler) http.Handler {
 			next.ServeHTTP(w, r)
 		}
 	})
-}
-
-// Loopback reports whether a host can only be this machine.
-func Loopback(host string) bool {
-	address, err := netip.ParseAddr(host)
-	return strings.EqualFold(host, "localhost") || err == nil && address.IsLoopback()
 }
 
 // The callers that have no stored token.
@@ -100,6 +94,16 @@ func (s *server) identify(ctx context.Context, secret string) (*access.Token, er
 
 // may reports whether the caller has a scope. What may hold a secret is shown only to those who may write.
 func (c *call) may(needed scope) bool { return c.token.Scope.Includes(scopes[needed]) }
+
+// visible returns a task without the text of its status, unless the caller may write. That can quote a command or its environment.
+func (c *call) visible(t *ledger.Task) *ledger.Task {
+	if t.Run == nil || c.may(write) {
+		return t
+	}
+	task, run := *t, *t.Run
+	task.Run, run.Message, run.Status = &run, "", nil
+	return &task
+}
 
 // keepsToServices reports whether a call can reach only the token's services. A route that is not known to is closed.
 func (c *call) keepsToServices(needed scope, query url.Values) bool {

@@ -164,8 +164,8 @@ type podView struct {
 	Tasks    []taskView `json:"tasks"`
 }
 
-func viewPod(tx *ledger.Tx, p *ledger.Pod) podView {
-	tasks := slices.Collect(tx.TasksByOwner.Of(p.Key()))
+func (c *call) viewPod(tx *ledger.Tx, p *ledger.Pod) podView {
+	tasks := views(slices.Collect(tx.TasksByOwner.Of(p.Key())), c.visible)
 	l := &p.Location
 	return podView{viewPodName(p), p.Type, p.Index, pod.State(tasks), p.Node, l.Hostname, l.Zone, l.Region, p.Executor, p.MovingTo(), viewTasks(tasks, tx.Now)}
 }
@@ -191,7 +191,7 @@ func listPods(c *call) (reply, error) {
 			}
 			return tx.Pods.After(after), nil
 		},
-		func(tx *ledger.Tx, p *ledger.Pod) (podView, bool) { return viewPod(tx, p), matches(service, p.Service) })
+		func(tx *ledger.Tx, p *ledger.Pod) (podView, bool) { return c.viewPod(tx, p), matches(service, p.Service) })
 	return ok(struct {
 		Pods []podView `json:"pods"`
 		page
@@ -208,7 +208,7 @@ func getPod(c *call) (reply, error) {
 		if seat == nil {
 			return problem.Missing("placed pod", c.param("pod"))
 		}
-		answer.podView, answer.Reservations = viewPod(tx, seat), views(slices.Collect(tx.ReservationsByPod.Of(seat.Key())), viewReservation)
+		answer.podView, answer.Reservations = c.viewPod(tx, seat), views(slices.Collect(tx.ReservationsByPod.Of(seat.Key())), viewReservation)
 		return nil
 	})
 	return ok(&answer), err

@@ -12,7 +12,7 @@ import (
 var propertyRoutes = []route{
 	{"GET /v1/services/{service}/properties?limit&after&prefix", read, noBody, listProperties},
 	{"PUT /v1/services/{service}/properties/{key}", write, state.MaxProperty, putProperty},
-	{"GET /v1/services/{service}/properties/{key}", read, noBody, getProperty},
+	{"GET /v1/services/{service}/properties/{key}", write, noBody, getProperty},
 	{"DELETE /v1/services/{service}/properties/{key}", write, noBody, deleteProperty},
 }
 

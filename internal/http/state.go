@@ -84,7 +84,8 @@ func getNamedTask(c *call) (reply, error) {
 		answer.TaskInfo = task.Info.Body
 	}
 	if task.Launch != nil {
-		answer.Launch, answer.Status = new(viewTask(task.Launch, task.Launch.Launched)), viewStatus(task.Launch).Status
+		launch := c.visible(task.Launch)
+		answer.Launch, answer.Status = new(viewTask(launch, launch.Launched)), viewStatus(launch).Status
 	}
 	return ok(&answer), err
 }
@@ -104,7 +105,7 @@ func clearNamedTask(c *call) (reply, error) {
 func listStatuses(c *call) (reply, error) {
 	tasks, p, err := list(c,
 		ofService(c, func(tx *ledger.Tx, after string) iter.Seq[*ledger.Task] { return tx.Tasks.Under(c.prefix(), after) }),
-		func(_ *ledger.Tx, t *ledger.Task) (*ledger.Task, bool) { return t, !t.Unwanted })
+		func(_ *ledger.Tx, t *ledger.Task) (*ledger.Task, bool) { return c.visible(t), !t.Unwanted })
 	tasks = shorten(tasks, &p, func(t *ledger.Task) jsontext.Value { return t.Status })
 	return ok(struct {
 		Statuses []statusView `json:"statuses"`

@@ -105,7 +105,7 @@ func listTasks(c *call) (reply, error) {
 			if !matches(node, t.Node) || !matches(owner, t.Request) || !matches(service, t.Service) || victims && t.Victim == nil || !ended && !t.Live() {
 				return taskView{}, false
 			}
-			return viewTask(t, tx.Now), true
+			return viewTask(c.visible(t), tx.Now), true
 		})
 	return ok(struct {
 		Tasks []taskView `json:"tasks"`
@@ -123,7 +123,7 @@ func getTask(c *call) (reply, error) {
 		if task == nil {
 			return problem.Missing("task", c.param("id"))
 		}
-		view = viewTask(task, tx.Now)
+		view = viewTask(c.visible(task), tx.Now)
 		return nil
 	})
 	return ok(&view), err

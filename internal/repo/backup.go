@@ -2,7 +2,6 @@ package repo
 
 import (
 	"context"
-	"fmt"
 	"time"
 
 	"github.com/berth/berth/internal/domain/lease"
@@ -18,11 +17,8 @@ func (*Store) Kinds() []ledger.Kind {
 	return kinds
 }
 
-// Restore fills an empty cluster in one transaction, and moves it to a later revision that has no history.
+// Restore fills an empty cluster with encoded changes in one transaction, and moves it to a later revision that has no history.
 func (s *Store) Restore(ctx context.Context, held lease.Lease, revision int64, changes []ledger.Change) error {
-	if err := ledger.Encode(changes); err != nil {
-		return fmt.Errorf("%w: %w", lease.ErrRejected, err)
-	}
 	// Events from before would lead a watcher up to the gap, and across it.
 	if err := s.Prune(ctx, held.Cluster, held.Revision, time.Time{}); err != nil {
 		return err

@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"errors"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -56,3 +57,24 @@ func (s *Store) Prune(ctx context.Context, cluster string, revision int64, befor
 }
 
 const insertEvents = `INSERT INTO events (cluster, revision, committed, doc) VALUES ($1, $2, $3, $4)`
+
+// eventRow is the events up to a revision, as a JSON list.
+type eventRow struct {
+	revision int64
+	at       int64 // of the last event, in milliseconds
+	doc      string
+}
+
+// eventRows makes one row of a commit's events, unless they are very large.
+func eventRows(events []event.Event) (rows []eventRow) {
+	docs := make([]string, len(events))
+	for i := range events {
+		docs[i] = events[i].JSON()
+	}
+	for piece := range pieces(docs) {
+		last := &events[len(piece[0])-1]
+		rows = append(rows, eventRow{last.Revision, last.Time.UnixMilli(), "[" + strings.Join(piece[0], ",") + "]"})
+		events = events[len(piece[0]):]
+	}
+	return rows
+}

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"net"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -31,28 +30,19 @@ type postgres struct {
 }
 
 func openPostgres(ctx context.Context, url string) (*Store, error) {
-	settings, err := pgxpool.ParseConfig(url)
-	// The parser's message quotes the URL, and a password with a bare @ or / spills into the host or the database's name.
-	if err != nil || strings.Contains(settings.ConnConfig.Host+settings.ConnConfig.Database, "@") {
-		return nil, errors.New("the database URL does not parse; check its options, and percent-encode special characters in the password")
+	settings, strict, err := configure(url)
+	if err != nil {
+		return nil, err
 	}
 	connection := settings.ConnConfig
-	if connection.ConnectTimeout == 0 {
-		connection.ConnectTimeout = 5 * time.Second
-		// A host that is silent must leave a renewal the time to try the next.
-		if slices.ContainsFunc(connection.Fallbacks, func(f *pgconn.FallbackConfig) bool { return f.Host != connection.Host || f.Port != connection.Port }) {
-			connection.ConnectTimeout = time.Second
-		}
+	synced, err := probe(ctx, connection)
+	if err != nil && strict {
+		err = fmt.Errorf("%w (for another machine sslmode is verify-full, unless the URL gives one)", err)
 	}
-	// Of several hosts only the primary will do, also after a failover.
-	if connection.ValidateConnect == nil {
-		connection.ValidateConnect = pgconn.ValidateConnectTargetSessionAttrsReadWrite
-	}
-	if err := probe(ctx, connection); err != nil {
+	if err != nil {
 		return nil, err
 	}
 	p := &postgres{control: database(connection, 3), deletes: map[*table]string{}, inserts: map[*table]string{}}
-	settings.AfterConnect = sizeArrays
 	if p.pool, err = pgxpool.NewWithConfig(ctx, settings); err != nil {
 		return nil, err
 	}
@@ -62,35 +52,14 @@ func openPostgres(ctx context.Context, url string) (*Store, error) {
 	s := &Store{
 		Where:   fmt.Sprintf("the Postgres database %s at %s", connection.Database, net.JoinHostPort(connection.Host, strconv.Itoa(int(connection.Port)))),
 		dialect: p, renewals: database(connection, 1), surveys: p.control, control: p.control, reads: database(connection, 4), term: Term,
-		now: "CAST(extract(epoch FROM clock_timestamp()) * 1000 AS bigint)",
+		Unsynced: !synced,
+		now:      "CAST(extract(epoch FROM clock_timestamp()) * 1000 AS bigint)",
 	}
 	s.writes = s.reads
 	if err := s.migrateAlone(ctx); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
 	return s, nil
-}
-
-// probe checks that the database can hold any text, and turns prepared statements off behind a pooler,
-// where the next transaction may run in another backend. A pooler gives itself away by a made-up process id.
-func probe(ctx context.Context, settings *pgx.ConnConfig) error {
-	conn, err := pgx.ConnectConfig(ctx, settings)
-	if err != nil {
-		return err
-	}
-	defer conn.Close(ctx)
-	var backend uint32
-	var encoding string
-	if err := conn.QueryRow(ctx, `SELECT pg_backend_pid(), current_setting('server_encoding')`, pgx.QueryExecModeSimpleProtocol).Scan(&backend, &encoding); err != nil {
-		return err
-	}
-	if encoding != "UTF8" && encoding != "SQL_ASCII" {
-		return fmt.Errorf("the database's encoding is %s; it must be UTF8", encoding)
-	}
-	if backend != conn.PgConn().PID() {
-		settings.DefaultQueryExecMode = pgx.QueryExecModeExec
-	}
-	return nil
 }
 
 func database(settings *pgx.ConnConfig, connections int) *sql.DB {
@@ -107,7 +76,7 @@ func (s *Store) migrateAlone(ctx context.Context) error {
 		return err
 	}
 	if _, err = tx.ExecContext(ctx, `SELECT pg_advisory_xact_lock(hashtext('berth migrations ' || current_schema()))`); err == nil {
-		err = migrate(ctx, s.writes, goose.DialectPostgres, "postgres")
+		err = s.migrate(ctx, goose.DialectPostgres, "postgres")
 	}
 	return errors.Join(err, tx.Rollback())
 }
@@ -130,19 +99,19 @@ func (p *postgres) commit(ctx context.Context, c *commit) error {
 	var batch pgx.Batch
 	batch.Queue(`SELECT advance($1, $2, $3, $4)`, c.Cluster, c.Epoch, c.Revision, c.next)
 	for _, w := range c.writes {
-		if w.deleted != nil {
-			batch.Queue(p.deletes[w.table], c.Cluster, w.deleted)
+		for ids := range pieces(w.deleted) {
+			batch.Queue(p.deletes[w.table], c.Cluster, ids[0])
 		}
-		if w.inserted != nil {
+		for columns := range pieces(w.inserted...) {
 			args := []any{c.Cluster}
-			for _, column := range w.inserted {
+			for _, column := range columns {
 				args = append(args, column)
 			}
 			batch.Queue(p.inserts[w.table], args...)
 		}
 	}
-	if c.events != "" {
-		batch.Queue(insertEvents, c.Cluster, c.next, c.at, c.events)
+	for _, row := range c.events {
+		batch.Queue(insertEvents, c.Cluster, row.revision, row.at, row.doc)
 	}
 	err := p.pool.SendBatch(ctx, &batch).Close()
 	if err == nil {

@@ -48,7 +48,7 @@ func openSQLite(ctx context.Context, path string) (*Store, error) {
 	db.SetMaxOpenConns(1)
 	reads.SetMaxOpenConns(4)
 	s := &Store{Where: path, dialect: &sqlite{db, lock}, renewals: db, surveys: reads, control: db, writes: db, reads: reads, now: "0"}
-	if err = migrate(ctx, db, goose.DialectSQLite3, "sqlite"); err == nil {
+	if err = s.migrate(ctx, goose.DialectSQLite3, "sqlite"); err == nil {
 		// The lock shows that whoever registered before is gone.
 		_, err = db.ExecContext(ctx, `DELETE FROM servers`)
 	}
@@ -74,6 +74,10 @@ func create(path string) (string, error) {
 	}
 	if err != nil && !errors.Is(err, os.ErrExist) {
 		return "", err
+	}
+	// A blank that something else made, such as touch, has that program's mode. The log and its index copy the file's.
+	if blank, err := os.Stat(path); err == nil && blank.Mode().IsRegular() && blank.Size() == 0 {
+		_ = os.Chmod(path, 0o600) // it fails on another user's file, whose mode is theirs to choose
 	}
 	return filepath.EvalSymlinks(path)
 }
@@ -105,8 +109,10 @@ func (s *sqlite) write(ctx context.Context, tx *sql.Tx, c *commit) error {
 			err = repeat(ctx, tx, query, c.Cluster, w.inserted)
 		}
 	}
-	if err == nil && c.events != "" {
-		_, err = tx.ExecContext(ctx, insertEvents, c.Cluster, c.next, c.at, c.events)
+	for _, row := range c.events {
+		if err == nil {
+			_, err = tx.ExecContext(ctx, insertEvents, c.Cluster, row.revision, row.at, row.doc)
+		}
 	}
 	return err
 }

@@ -87,8 +87,11 @@ func TestAServiceTokenIsRefusedEverywhereElse(t *testing.T) {
 			mine.Do(method, path+query, nil).Refused(403, "", "other_service")
 		}
 	}
-	for _, list := range []string{"nodes", "requests", "services", "queues", "config", "export"} {
+	for _, list := range []string{"nodes", "requests", "services", "queues", "config", "export", "fleet", "drains"} {
 		mine.Get("/v1/"+list+"?service=mine").Refused(403, "", "other_service")
+	}
+	for _, path := range []string{"/metrics", "/debug/pprof/heap"} {
+		mine.Get(path+"?service=mine").Refused(403, "", "other_service")
 	}
 	mine.Get("/v1/tasks?service=mine&service=theirs").Want(422)
 	mine.Put("/v1/services/mine", specOf("theirs")).Refused(422, "name", "name_mismatch")
@@ -140,13 +143,23 @@ func TestAReadTokenSeesNoSecret(t *testing.T) {
 		Version string `json:"version"`
 	}](s.Get("/v1/services/db")).Version
 	reader, writer := mint(&s.Client, `"scope":"read"`), mint(&s.Client, `"scope":"write"`)
+	task := regexp.MustCompile(`"id":"([^"]*db-0-server[^"]*)"`).FindStringSubmatch(string(s.Get("/v1/tasks").Body))[1]
+	s.Post("/v1/services/db/statuses", fmt.Sprintf(`{"task_id":{"value":%q},"state":"TASK_RUNNING","message":"ran ./db --password %s",
+		"labels":{"labels":[{"key":"password","value":%[2]q}]}}`, task, secret)).OK()
+	s.Put("/v1/services/db/properties/x", secret).OK()
+	names := strings.NewReplacer("/versions/x", "/versions/"+version, "/v1/tasks/x", "/v1/tasks/"+task, "/db/tasks/x", "/db/tasks/db-0-server")
 	for method, path := range operations(t, "db") {
-		path = strings.Replace(path, "/versions/x", "/versions/"+version, 1)
+		path = names.Replace(path)
 		if path != "/v1/events" && bytes.Contains(reader.Do(method, path, nil).Body, []byte(secret)) {
 			t.Errorf("%s %s shows a secret to a read token", method, path)
 		}
 	}
-	if !bytes.Contains(writer.Get("/v1/services/db").Body, []byte(secret)) {
-		t.Error("a write token must see the spec")
+	for _, path := range []string{"", "/properties/x", "/statuses", "/tasks/db-0-server", "/pods"} {
+		if !bytes.Contains(writer.Get("/v1/services/db"+path).Body, []byte(secret)) {
+			t.Errorf("%q hides it from a write token", path)
+		}
+	}
+	if statuses := reader.Get("/v1/services/db/statuses").Body; !bytes.Contains(statuses, []byte("TASK_RUNNING")) {
+		t.Errorf("a read token must see the state: %s", statuses)
 	}
 }

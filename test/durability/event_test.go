@@ -127,8 +127,12 @@ func TestFilters(t *testing.T) {
 		s.Put("/v1/nodes/n2", `{"resources":{"cpus":1}}`).OK()
 		book(s, "b", 1)().OK()
 		s.Delete("/v1/requests/a").OK()
+		s.Put("/v1/services/team__db/properties/a", "b").OK()
+		s.Get("/v1/events?kind=node,tasks").Refused(http.StatusUnprocessableEntity, "kind", "invalid")
 		for query, want := range map[string][]string{
 			"kind=node":              {"1 node n1 created", "3 node n2 created"},
+			"kind=Node,+drain":       {"1 node n1 created", "3 node n2 created"},
+			"service=/team/db":       {"6 property a created", "6 service team__db created"},
 			"node=n2":                {"3 node n2 created", "4 task b.0 created"},
 			"request=a":              {"2 request a created", "2 task a.0 created", "5 request a updated", "5 task a.0 deleted"},
 			"kind=task,node&node=n1": {"1 node n1 created", "2 task a.0 created", "5 task a.0 deleted"},

@@ -28,4 +28,6 @@ var (
 	ErrFenced = errors.New("the lease has passed to another server or epoch")
 	// ErrRejected means that changes would break a constraint, and that none of them was written.
 	ErrRejected = errors.New("the store rejected the changes")
+	// ErrOutdated means that a newer release has migrated the store.
+	ErrOutdated = errors.New("the schema is newer than this release")
 )
