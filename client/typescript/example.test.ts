@@ -2,6 +2,8 @@ import assert from "node:assert/strict";
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtemp, rm } from "node:fs/promises";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
@@ -46,4 +48,19 @@ test("the types refuse what the server does", async (t) => {
   // @ts-expect-error A node has no such state.
   const { error } = await connect(url, { token }).POST("/v1/nodes", { body: { nodes: [{ id: "n", resources: { cpus: 1 }, state: "asleep" }] } });
   assert.equal(error?.faults?.[0]?.field, "nodes[0].state");
+});
+
+test("a token stays off plain HTTP to another machine", () => {
+  assert.throws(() => connect("http://berth.invalid", { token }), /without TLS/);
+  connect("http://berth.invalid", { token, plainHTTP: true });
+  connect("https://berth.invalid", { token });
+});
+
+test("a redirect is not followed", async (t) => {
+  let calls = 0;
+  const proxy = createServer((_, response) => response.writeHead(calls++ ? 200 : 302, { Location: "/elsewhere" }).end());
+  await once(proxy.listen(0, "127.0.0.1"), "listening");
+  t.after(() => proxy.close());
+  await assert.rejects(connect(`http://127.0.0.1:${(proxy.address() as AddressInfo).port}`).POST("/v1/nodes", { body: { nodes: [] } }));
+  assert.equal(calls, 1);
 });

@@ -61,6 +61,9 @@ func report(out io.Writer, err error) int {
 	case errors.Is(err, errNotBerth):
 		fmt.Fprintln(out, "Check BERTH_URL.")
 		return exitFailed
+	case errors.Is(err, client.ErrPlainHTTP):
+		fmt.Fprintln(out, "Use an https:// BERTH_URL or, on a network that you trust, set BERTH_PLAIN_HTTP=1.")
+		return exitUsage
 	case client.Temporary(err):
 		return exitUnavailable
 	case !refused || problem.Status >= http.StatusInternalServerError:

@@ -67,6 +67,23 @@ func TestSignInWithAReadToken(t *testing.T) {
 	p.sees(".sign-in", "was revoked")
 }
 
+func TestSignInWithoutTLSTakesConsent(t *testing.T) {
+	s := populate(apitest.Start(t, testdb.SQLite(t), apitest.Options{Token: ownerToken}))
+	p := open(t, s.URL, "/ui/#/nodes/a2")
+	p.tolerate("status of 401")
+	p.focused("[type=password]")
+	// Loopback counts as secure.
+	eval[bool](p, `Object.defineProperty(window, 'isSecureContext', {value: false}).isSecureContext`)
+	p.press("wrong", kb.Enter)
+	p.sees(".sign-in", "Send it without TLS")
+	p.focused("[type=password]")
+	p.press(ownerToken, kb.Enter)
+	p.focused("[type=checkbox]")
+	equal(t, "the token kept", eval[bool](p, `Object.values(sessionStorage).includes('`+ownerToken+`')`), false)
+	p.press(" ", kb.Enter)
+	p.sees(".facts", "Hostname a2")
+}
+
 func TestAServiceTokenSeesItsOwnService(t *testing.T) {
 	s := apitest.Start(t, testdb.SQLite(t), apitest.Options{Token: ownerToken})
 	addServices(s)

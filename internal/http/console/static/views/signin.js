@@ -19,6 +19,7 @@ export function signIn(refused, done) {
       h('pre', 'berth tokens create console --scope read'),
       refused && h('p.notice', { role: 'alert' }, 'The server refused that token. It is wrong, or was revoked.'),
       field('Token', secret, 'It is kept until this tab closes.'),
+      !isSecureContext && field('Send it without TLS', h('input', { type: 'checkbox', required: true }), 'Anyone on the network can then read it.'),
       h('button.primary', 'Sign in')),
   };
 }
