@@ -57,3 +57,17 @@ func TestImportNodesPutsNoneBackInServiceUnasked(t *testing.T) {
 	sh.do(0, "import nodes -", "n1: stays down")
 	sh.do(0, "nodes list", "n1 down", "n2 ready")
 }
+
+func TestImportNodesFromAnotherSystemLiftsNoCordon(t *testing.T) {
+	const samples = "../../internal/format/nodelist/testdata/"
+	s, sh := serve(t, testdb.SQLite(t))
+	sh.stdin = `{"nodes":{"node":[{"id":"h1:8041","state":"RUNNING","totalResource":{"memory":8192,"vCores":3}}]}}`
+	for id, file := range map[string]string{"a1.example": samples + "slaves.json", "worker": samples + "kubernetes.json", "h1:8041": "-"} {
+		s.Put("/v1/nodes/"+id, `{"state":"down","resources":{}}`).OK()
+		sh.do(0, "import nodes "+file)
+		sh.do(0, "nodes list", id+" ready")
+		s.Post("/v1/nodes/"+id+"/cordon", nil).OK()
+		sh.do(0, "import nodes "+file)
+		sh.do(0, "nodes list", id+" cordoned")
+	}
+}

@@ -2,6 +2,7 @@ package http
 
 import (
 	"github.com/berth/berth/internal/domain/ledger"
+	"github.com/berth/berth/internal/domain/problem"
 	"github.com/berth/berth/internal/domain/spec"
 	"github.com/berth/berth/internal/domain/state"
 	"github.com/berth/berth/internal/format/zookeeper"
@@ -50,6 +51,9 @@ func importZooKeeper(c *call) (reply, error) {
 	tree, err := zookeeper.Read(b.Tree)
 	if err != nil {
 		return reply{}, beneath("tree", err)
+	}
+	if tree.Locked && !b.DryRun {
+		return reply{}, problem.New(problem.Conflict, "lock_held", "a scheduler holds the tree's lock; stop it, wait for its session to end, and import again")
 	}
 	answer := struct {
 		Schema   int               `json:"schema"`

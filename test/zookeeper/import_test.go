@@ -109,8 +109,12 @@ func TestWhatNoPodHoldsIsNeverDestroyedUnasked(t *testing.T) {
 		nodes.addPod("a", 2)
 		delete(nodes, root+"/Services/a/Tasks/db-0-main/TaskStatus")
 		nodes[root+"/Services/team__b/Properties/uninstalling"] = []byte("true")
-		nodes[root+"/lock/_c_1-lock-0000000001"] = nil
-		got := apitest.As[report](post(s, nodes))
+		const lock = root + "/lock/_c_1-lock-0000000001"
+		nodes[lock] = nil
+		post(s, nodes).Refused(409, "", "lock_held")
+		got := apitest.As[report](s.Post("/v1/imports/zookeeper", map[string]any{"tree": nodes, "dry_run": true}))
+		delete(nodes, lock)
+		equal(t, apitest.As[report](post(s, nodes)).Services, got.Services)
 		equal(t, got.Services, []imported{{"a", "created", 1, 6, 12, 3, 1}})
 		for _, code := range []string{"orphaned", "marked_failed", "uninstalling", "lock_held"} {
 			if !slices.ContainsFunc(got.Ignored, func(f apitest.Fault) bool { return f.Code == code }) {

@@ -23,6 +23,9 @@ type Service struct {
 	Ignored  []Ignored      `json:"ignored,omitempty"`
 }
 
+// UnknownKey is the code of an ignored field that a pod does not have.
+const UnknownKey = "unknown_field"
+
 // Ignored is a field that is kept but not acted on.
 type Ignored struct {
 	Field   string `json:"field"`

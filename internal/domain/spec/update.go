@@ -3,6 +3,7 @@ package spec
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/berth/berth/internal/domain/problem"
 )
@@ -22,11 +23,24 @@ func CheckUpdate(old, next *Service) error {
 		field := problem.Join("pods", pod.Type)
 		if successor := next.Pod(pod.Type); successor != nil {
 			faults.Include(field, checkPodUpdate(pod, successor))
+			checkVolumeLoss(&faults, field, pod, successor, next.Ignored)
 		} else if !pod.AllowDecommission {
 			faults.Add(field, "decommission_not_allowed", "cannot be removed until a stored spec gives it allow-decommission: true")
 		}
 	}
 	return faults.Err()
+}
+
+// checkVolumeLoss refuses to drop a pod's own volume beside an unknown key, which may be the volume's, misspelt.
+func checkVolumeLoss(faults *problem.Faults, field string, old, next *Pod, ignored []Ignored) {
+	lost := find(old.Volumes, func(v Volume) bool {
+		return !slices.ContainsFunc(next.Volumes, func(kept Volume) bool { return kept.Path == v.Path })
+	})
+	for i := 0; lost != nil && i < len(ignored); i++ {
+		if ignored[i].Code == UnknownKey && strings.HasPrefix(ignored[i].Field, field+".") {
+			faults.Add(ignored[i].Field, UnknownKey, "is not a field of a pod, and the update would destroy the volume at %q; correct or remove it", lost.Path)
+		}
+	}
 }
 
 func keep(faults *problem.Faults, field, old, next string) {

@@ -33,7 +33,6 @@ const (
 const (
 	needsDCOS  = "needs_dcos"
 	notActedOn = "not_acted_on"
-	unknownKey = "unknown_field"
 )
 
 // Parse reads svc.yml, as YAML or JSON. Its error is a *problem.Error with every fault. Broken JSON is

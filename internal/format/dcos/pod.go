@@ -52,7 +52,7 @@ func (p *parser) pod(n *node) spec.Pod {
 	pod.Template = render(n, p.podTemplate(n, hostPorts))
 	for _, member := range n.atMost(MaxEntries, n.members()) {
 		if !member.known {
-			member.ignore(unknownKey, "is not a field of a pod")
+			member.ignore(spec.UnknownKey, "is not a field of a pod")
 		}
 	}
 	return pod

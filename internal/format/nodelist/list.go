@@ -208,11 +208,14 @@ func (l *List) Put(tx *ledger.Tx) error {
 }
 
 // KeepStates gives the nodes for which the file has no state the one that they have now, by id.
+// That another system has a node in service is no state to lift a cordon with, so it is left out.
 func (l *List) KeepStates(states map[string]string) {
 	for i := range l.Nodes {
 		if n := &l.Nodes[i]; n.State == "" && states[n.ID] != "" {
 			n.State = node.State(states[n.ID])
 			l.note(n.ID, "stays %s, since no state is given", n.State)
+		} else if n.State == node.Ready && (l.Format == Mesos || l.Format == Kubernetes) {
+			n.State = ""
 		}
 	}
 }

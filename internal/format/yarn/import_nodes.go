@@ -200,6 +200,9 @@ func putDump(tx *ledger.Tx, nodes []*nodeInfo, ignored []string) (*Report, error
 		d := documentOf(tx.Ledger, n.ID)
 		host, _, _ := strings.Cut(n.ID, ":")
 		d.Hostname, d.Rack, d.State = cmp.Or(n.Host, d.Hostname, host), cmp.Or(n.Rack, d.Rack, "/default-rack"), n.state()
+		if d.State == node.Ready {
+			d.State = "" // that YARN runs the node does not lift a cordon
+		}
 		total, err := ts.read(n.total(), capacity)
 		faults.Include(n.field+".totalResource", err)
 		// An inactive node shows zeros, which say nothing of the machine.

@@ -31,6 +31,7 @@ type Tree struct {
 	Schema   int
 	Services []*state.Import
 	Ignored  []spec.Ignored
+	Locked   bool // by a scheduler that may still change it
 }
 
 type reader struct {
@@ -72,6 +73,7 @@ func Read(nodes map[string][]byte) (*Tree, error) {
 	// Curator gives the holder of its lock a node with "lock-" in its name.
 	for at := range nodes {
 		if strings.HasPrefix(at, root+"/lock/") && strings.Contains(path.Base(at), "lock-") {
+			r.Locked = true
 			r.ignore(root+"/lock", "lock_held", "a scheduler may still be running; stop it, and import again")
 			break
 		}
