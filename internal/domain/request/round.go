@@ -31,6 +31,9 @@ type round struct {
 // fewNodes is how many nodes are worth testing one by one. With more, a waiter searches the index.
 const fewNodes = 8
 
+// manyNodes is how many nodes are worth summing up anew for each waiter that is served.
+const manyNodes = 64
+
 func (r *round) add(a *node.Account) {
 	if a.State != node.Ready {
 		return
@@ -139,7 +142,7 @@ func (r *round) openings() (openings []queue.Opening) {
 		totals := r.Fleet.Totals(partition)
 		anywhere.Supply, anywhere.Free = anywhere.Supply.Max(totals.Supply), anywhere.Free.Shift(totals.Free, 1)
 	}
-	if r.anyone {
+	if r.anyone || len(r.nodes) > manyNodes {
 		return []queue.Opening{anywhere}
 	}
 	for _, relief := range r.reliefs {
