@@ -163,6 +163,9 @@ func listRequests(c *call) (reply, error) {
 				}
 				queue = leaf.Name
 			}
+			if state == "waiting" {
+				return tx.Waiting.After(ledger.All, after), nil
+			}
 			return tx.Requests.After(after), nil
 		},
 		func(_ *ledger.Tx, r *ledger.Request) (*ledger.Request, bool) {

@@ -34,7 +34,7 @@ type Ledger struct {
 	Locks        Table[*Lock]
 	Drains       Table[*Drain]
 
-	Promising *Index[*Request] // one group, All
+	Promising, Waiting *Index[*Request] // one group, All
 	// TasksByOwner groups by request id, by the key of a pod, or by the scoped name of a plain task.
 	TasksByOwner, TasksByNode, TasksByVictor *Index[*Task]
 	Victims                                  *Index[*Task] // one group, All
@@ -100,6 +100,7 @@ func New() *Ledger {
 	}
 	l.Queues = queue.New(l.Fleet, l.Config)
 	l.Promising = l.Requests.index(func(r *Request) string { return when(len(r.Promises) > 0, All) })
+	l.Waiting = l.Requests.index(func(r *Request) string { return when(r.Ending == "" && r.Pending > 0, All) })
 	l.TasksByNode = l.Tasks.index(func(t *Task) string { return t.Node })
 	l.LaunchesByID = l.Tasks.index(func(t *Task) string { return when(t.Service != "", t.ID) })
 	l.TasksByOwner = l.Tasks.index(func(t *Task) string {
