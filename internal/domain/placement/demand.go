@@ -78,7 +78,10 @@ func (d *Demand) assign(room *node.Room, devices []int, missed func(m miss, lack
 	}
 	if len(d.Mounts) > 0 {
 		if grant.Mounts, lacking = d.assignMounts(room.Mounts); lacking > 0 {
-			goOn(miss{code: NoMount}, lacking, count(d.Mounts))
+			if m = (miss{code: NoMount}); missed != nil {
+				m.detail = d.unlistedProfile(room.Mounts)
+			}
+			goOn(m, lacking, count(d.Mounts))
 		}
 	}
 	return grant, fits
@@ -179,6 +182,21 @@ func (d *Demand) assignMounts(free []node.Mount) (mounts []node.Mount, lacking r
 		mounts = append(mounts, free[at])
 	}
 	return mounts, 0
+}
+
+// unlistedProfile names the profile of a free disk that a volume would get, if only it listed that.
+func (d *Demand) unlistedProfile(free []node.Mount) string {
+	for _, wanted := range d.Mounts {
+		if wanted.Root != "" || slices.ContainsFunc(free, wanted.suits) {
+			continue
+		}
+		for _, disk := range free {
+			if disk.Size >= wanted.Size && disk.Profile != "" {
+				return disk.Profile
+			}
+		}
+	}
+	return ""
 }
 
 func (m *Mount) suits(disk node.Mount) bool {

@@ -182,6 +182,9 @@ func (t *Tally) describe(m miss) (name, message string) {
 	case NoPorts:
 		return resource.Ports, "not enough free ports"
 	case NoMount:
+		if m.detail != "" {
+			return "mounts", fmt.Sprintf("a free mount disk is large enough, but the volume's profiles do not list its profile %q", m.detail)
+		}
 		return "mounts", "no free mount disk of the size and profile for each MOUNT volume"
 	default:
 		return "", m.detail
