@@ -384,6 +384,19 @@ components:
       properties:
         guaranteed: {$ref: "#/components/schemas/Quantities"}
         maximum: {$ref: "#/components/schemas/Quantities"}
+    ClusterList:
+      type: object
+      additionalProperties: false
+      required: [clusters]
+      properties:
+        clusters: {type: array, items: {$ref: "#/components/schemas/ClusterSummary"}}
+        next: {$ref: "#/components/schemas/Next"}
+    ClusterSummary:
+      type: object
+      additionalProperties: false
+      required: [name]
+      properties:
+        name: {type: string}
     QueueList:
       type: object
       additionalProperties: false
@@ -1779,6 +1792,39 @@ components:
         counts: {$ref: "#/components/schemas/MoveCounts"}
         moves: {type: array, maxItems: 1000, description: What does not fit comes
             first., items: {$ref: "#/components/schemas/Move"}}
+    Steps:
+      type: object
+      additionalProperties: false
+      required: [steps]
+      properties:
+        steps: {type: array, maxItems: 10000, items: {$ref: "#/components/schemas/Step"}}
+    Step:
+      type: object
+      description: It has exactly one of its fields.
+      additionalProperties: false
+      properties:
+        config: {$ref: "#/components/schemas/Config"}
+        nodes: {type: array, maxItems: 100000, items: {$ref: "#/components/schemas/NodeSpec"}}
+        requests: {type: array, maxItems: 100000, items: {$ref: "#/components/schemas/RequestSpec"}}
+    StepOutcomes:
+      type: object
+      additionalProperties: false
+      required: [steps, truncated, revision]
+      properties:
+        steps: {type: array, items: {$ref: "#/components/schemas/StepOutcome"}}
+        truncated: {$ref: "#/components/schemas/Truncated"}
+        revision: {$ref: "#/components/schemas/Revision"}
+    StepOutcome:
+      type: object
+      additionalProperties: false
+      required: [changed]
+      properties:
+        changed: {type: boolean}
+        config: {$ref: "#/components/schemas/Config"}
+        nodes: {$ref: "#/components/schemas/NodeCounts"}
+        requests: {type: object, description: How many requests would be in each state.,
+          additionalProperties: {type: integer}}
+        error: {$ref: "#/components/schemas/Problem"}
     Growth:
       type: object
       additionalProperties: false
@@ -2216,6 +2262,25 @@ paths:
               schema: {type: object}
               example: {openapi: 3.0.3, info: {title: Berth, version: "1"}, paths: {}}
         default: {$ref: "#/components/responses/Problem"}
+  /v1/clusters:
+    get:
+      operationId: listClusters
+      tags: [cluster]
+      summary: List the clusters by name
+      description: A token that is limited to clusters sees only those, and names
+        one of them in `cluster`, as on every call.
+      parameters:
+        - $ref: "#/components/parameters/Cluster"
+        - $ref: "#/components/parameters/Limit"
+        - $ref: "#/components/parameters/After"
+      responses:
+        "200":
+          description: A page of clusters.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/ClusterList"}
+              example: {clusters: [{name: default}, {name: east}]}
+        default: {$ref: "#/components/responses/Problem"}
   /v1/config:
     get:
       operationId: getConfig
@@ -2522,6 +2587,32 @@ paths:
         - $ref: "#/components/parameters/ID"
       responses:
         "204": {description: The node is gone.}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/nodes/{id}/down:
+    post:
+      operationId: markNodeDown
+      tags: [nodes]
+      summary: Mark a node as down
+      description: Only its state changes. It keeps its tasks until it is written
+        off.
+      parameters:
+        - $ref: "#/components/parameters/Cluster"
+        - $ref: "#/components/parameters/ID"
+      responses:
+        "200": {$ref: "#/components/responses/Node"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/nodes/{id}/up:
+    post:
+      operationId: markNodeUp
+      tags: [nodes]
+      summary: Mark a node that was down as back
+      description: It is ready, or cordoned if it has a cordon. A node that is not
+        down stays as it is.
+      parameters:
+        - $ref: "#/components/parameters/Cluster"
+        - $ref: "#/components/parameters/ID"
+      responses:
+        "200": {$ref: "#/components/responses/Node"}
         default: {$ref: "#/components/responses/Problem"}
   /v1/nodes/{id}/write-off:
     post:
@@ -4252,6 +4343,36 @@ paths:
                         resources: {cpus: 1}}]
                 truncated: false
                 revision: 7
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/what-if/apply:
+    post:
+      operationId: whatIfApply
+      tags: [what-if]
+      summary: Try a config, nodes and requests in turn
+      description: Each step sees what those before it did. The first that is refused
+        has an `error`, and is the last in the answer.
+      parameters:
+        - $ref: "#/components/parameters/Cluster"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/Steps"}
+            example:
+              steps:
+                - nodes: [{id: n9, resources: {cpus: 32}}]
+                - requests: [{id: batch, resources: {cpus: 16}}]
+      responses:
+        "200":
+          description: What each step would do.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/StepOutcomes"}
+              example:
+                steps: [{changed: true, nodes: {created: 1, updated: 0}}, {changed: true,
+                    requests: {placed: 1}}]
+                truncated: false
+                revision: 12
         default: {$ref: "#/components/responses/Problem"}
   /v1/what-if/growth:
     post:

@@ -32,6 +32,24 @@ paths:
               schema: {type: object}
               example: {openapi: 3.0.3, info: {title: Berth, version: "1"}, paths: {}}
         default: {$ref: "#/components/responses/Problem"}
+  /v1/clusters:
+    get:
+      operationId: listClusters
+      tags: [cluster]
+      summary: List the clusters by name
+      description: A token that is limited to clusters sees only those, and names one of them in `cluster`, as on every call.
+      parameters:
+        - $ref: "#/components/parameters/Cluster"
+        - $ref: "#/components/parameters/Limit"
+        - $ref: "#/components/parameters/After"
+      responses:
+        "200":
+          description: A page of clusters.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/ClusterList"}
+              example: {clusters: [{name: default}, {name: east}]}
+        default: {$ref: "#/components/responses/Problem"}
   /v1/config:
     get:
       operationId: getConfig
@@ -173,6 +191,19 @@ components:
       properties:
         guaranteed: {$ref: "#/components/schemas/Quantities"}
         maximum: {$ref: "#/components/schemas/Quantities"}
+    ClusterList:
+      type: object
+      additionalProperties: false
+      required: [clusters]
+      properties:
+        clusters: {type: array, items: {$ref: "#/components/schemas/ClusterSummary"}}
+        next: {$ref: "#/components/schemas/Next"}
+    ClusterSummary:
+      type: object
+      additionalProperties: false
+      required: [name]
+      properties:
+        name: {type: string}
     QueueList:
       type: object
       additionalProperties: false

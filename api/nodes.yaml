@@ -93,6 +93,30 @@ paths:
       responses:
         "204": {description: The node is gone.}
         default: {$ref: "#/components/responses/Problem"}
+  /v1/nodes/{id}/down:
+    post:
+      operationId: markNodeDown
+      tags: [nodes]
+      summary: Mark a node as down
+      description: Only its state changes. It keeps its tasks until it is written off.
+      parameters:
+        - $ref: "#/components/parameters/Cluster"
+        - $ref: "#/components/parameters/ID"
+      responses:
+        "200": {$ref: "#/components/responses/Node"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/nodes/{id}/up:
+    post:
+      operationId: markNodeUp
+      tags: [nodes]
+      summary: Mark a node that was down as back
+      description: It is ready, or cordoned if it has a cordon. A node that is not down stays as it is.
+      parameters:
+        - $ref: "#/components/parameters/Cluster"
+        - $ref: "#/components/parameters/ID"
+      responses:
+        "200": {$ref: "#/components/responses/Node"}
+        default: {$ref: "#/components/responses/Problem"}
   /v1/nodes/{id}/write-off:
     post:
       operationId: writeOffNode

@@ -97,6 +97,34 @@ paths:
                 truncated: false
                 revision: 7
         default: {$ref: "#/components/responses/Problem"}
+  /v1/what-if/apply:
+    post:
+      operationId: whatIfApply
+      tags: [what-if]
+      summary: Try a config, nodes and requests in turn
+      description: Each step sees what those before it did. The first that is refused has an `error`, and is the last in the answer.
+      parameters:
+        - $ref: "#/components/parameters/Cluster"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/Steps"}
+            example:
+              steps:
+                - nodes: [{id: n9, resources: {cpus: 32}}]
+                - requests: [{id: batch, resources: {cpus: 16}}]
+      responses:
+        "200":
+          description: What each step would do.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/StepOutcomes"}
+              example:
+                steps: [{changed: true, nodes: {created: 1, updated: 0}}, {changed: true, requests: {placed: 1}}]
+                truncated: false
+                revision: 12
+        default: {$ref: "#/components/responses/Problem"}
   /v1/what-if/growth:
     post:
       operationId: whatIfGrowth
@@ -226,6 +254,38 @@ components:
         volumes: {type: integer, description: "How many are lost, with their data."}
         counts: {$ref: "#/components/schemas/MoveCounts"}
         moves: {type: array, maxItems: 1000, description: What does not fit comes first., items: {$ref: "#/components/schemas/Move"}}
+    Steps:
+      type: object
+      additionalProperties: false
+      required: [steps]
+      properties:
+        steps: {type: array, maxItems: 10000, items: {$ref: "#/components/schemas/Step"}}
+    Step:
+      type: object
+      description: It has exactly one of its fields.
+      additionalProperties: false
+      properties:
+        config: {$ref: "#/components/schemas/Config"}
+        nodes: {type: array, maxItems: 100000, items: {$ref: "#/components/schemas/NodeSpec"}}
+        requests: {type: array, maxItems: 100000, items: {$ref: "#/components/schemas/RequestSpec"}}
+    StepOutcomes:
+      type: object
+      additionalProperties: false
+      required: [steps, truncated, revision]
+      properties:
+        steps: {type: array, items: {$ref: "#/components/schemas/StepOutcome"}}
+        truncated: {$ref: "#/components/schemas/Truncated"}
+        revision: {$ref: "#/components/schemas/Revision"}
+    StepOutcome:
+      type: object
+      additionalProperties: false
+      required: [changed]
+      properties:
+        changed: {type: boolean}
+        config: {$ref: "#/components/schemas/Config"}
+        nodes: {$ref: "#/components/schemas/NodeCounts"}
+        requests: {type: object, description: How many requests would be in each state., additionalProperties: {type: integer}}
+        error: {$ref: "#/components/schemas/Problem"}
     Growth:
       type: object
       additionalProperties: false

@@ -552,6 +552,19 @@ type ClusterImport struct {
 	Revision Revision `json:"revision"`
 }
 
+// ClusterList defines model for ClusterList.
+type ClusterList struct {
+	Clusters []ClusterSummary `json:"clusters"`
+
+	// Next Pass it as `after` for the next page. Absent on the last.
+	Next *Next `json:"next,omitempty"`
+}
+
+// ClusterSummary defines model for ClusterSummary.
+type ClusterSummary struct {
+	Name string `json:"name"`
+}
+
 // Config Every part is optional. With none there are no minimums, no maximums and one queue.
 type Config struct {
 	Partitions *[]Partition `json:"partitions,omitempty"`
@@ -1753,6 +1766,42 @@ type StatusReceipt struct {
 // StatusReceiptOutcome defines model for StatusReceipt.Outcome.
 type StatusReceiptOutcome string
 
+// Step It has exactly one of its fields.
+type Step struct {
+	// Config Every part is optional. With none there are no minimums, no maximums and one queue.
+	Config   *Config        `json:"config,omitempty"`
+	Nodes    *[]NodeSpec    `json:"nodes,omitempty"`
+	Requests *[]RequestSpec `json:"requests,omitempty"`
+}
+
+// StepOutcome defines model for StepOutcome.
+type StepOutcome struct {
+	Changed bool `json:"changed"`
+
+	// Config Every part is optional. With none there are no minimums, no maximums and one queue.
+	Config *Config     `json:"config,omitempty"`
+	Error  *Problem    `json:"error,omitempty"`
+	Nodes  *NodeCounts `json:"nodes,omitempty"`
+
+	// Requests How many requests would be in each state.
+	Requests *map[string]int `json:"requests,omitempty"`
+}
+
+// StepOutcomes defines model for StepOutcomes.
+type StepOutcomes struct {
+	// Revision The revision that the answer shows. Watching events after it misses nothing.
+	Revision Revision      `json:"revision"`
+	Steps    []StepOutcome `json:"steps"`
+
+	// Truncated A limit on the work was hit, so the answer is only a part or a bound.
+	Truncated Truncated `json:"truncated"`
+}
+
+// Steps defines model for Steps.
+type Steps struct {
+	Steps []Step `json:"steps"`
+}
+
 // StormAssignment Example: {"components":[{"id":"words","memory_mb":128,"parallelism":2,"resources":{"cpu.pcore.percent":10,"offheap.memory.mb":0,"onheap.memory.mb":128}}],"id":"wc-1","ignored_keys":[],"memory_mb":256,"queue":"root.default","reasons":[],"request":"storm:wc-1","resources":{"cpu.pcore.percent":20,"offheap.memory.mb":0,"onheap.memory.mb":256},"shared_memory_mb":0,"state":"placed","unplaced":0,"workers":[{"executors":[{"component":"words","count":2,"first":0}],"node":"s1","port":6700,"resources":{"cpu.pcore.percent":20,"offheap.memory.mb":0,"onheap.memory.mb":256},"task":"storm:wc-1.0"}]}
 type StormAssignment struct {
 	Components  []StormComponentSize `json:"components"`
@@ -2616,6 +2665,18 @@ type CheckClusterParams struct {
 	Cluster *Cluster `form:"cluster,omitempty" json:"cluster,omitempty"`
 }
 
+// ListClustersParams defines parameters for ListClusters.
+type ListClustersParams struct {
+	// Cluster The cluster. The first call that changes one creates it.
+	Cluster *Cluster `form:"cluster,omitempty" json:"cluster,omitempty"`
+
+	// Limit The most items on a page.
+	Limit *Limit `form:"limit,omitempty" json:"limit,omitempty"`
+
+	// After The `next` of the page before.
+	After *After `form:"after,omitempty" json:"after,omitempty"`
+}
+
 // GetConfigParams defines parameters for GetConfig.
 type GetConfigParams struct {
 	// Cluster The cluster. The first call that changes one creates it.
@@ -2765,8 +2826,20 @@ type CordonNodeParams struct {
 	Cluster *Cluster `form:"cluster,omitempty" json:"cluster,omitempty"`
 }
 
+// MarkNodeDownParams defines parameters for MarkNodeDown.
+type MarkNodeDownParams struct {
+	// Cluster The cluster. The first call that changes one creates it.
+	Cluster *Cluster `form:"cluster,omitempty" json:"cluster,omitempty"`
+}
+
 // UncordonNodeParams defines parameters for UncordonNode.
 type UncordonNodeParams struct {
+	// Cluster The cluster. The first call that changes one creates it.
+	Cluster *Cluster `form:"cluster,omitempty" json:"cluster,omitempty"`
+}
+
+// MarkNodeUpParams defines parameters for MarkNodeUp.
+type MarkNodeUpParams struct {
 	// Cluster The cluster. The first call that changes one creates it.
 	Cluster *Cluster `form:"cluster,omitempty" json:"cluster,omitempty"`
 }
@@ -3456,6 +3529,12 @@ type VolumeWipedParams struct {
 	Cluster *Cluster `form:"cluster,omitempty" json:"cluster,omitempty"`
 }
 
+// WhatIfApplyParams defines parameters for WhatIfApply.
+type WhatIfApplyParams struct {
+	// Cluster The cluster. The first call that changes one creates it.
+	Cluster *Cluster `form:"cluster,omitempty" json:"cluster,omitempty"`
+}
+
 // WhatIfDrainParams defines parameters for WhatIfDrain.
 type WhatIfDrainParams struct {
 	// Cluster The cluster. The first call that changes one creates it.
@@ -3668,6 +3747,9 @@ type ValidateTaskInfosJSONRequestBody = TaskInfoBatch
 
 // CreateTokenJSONRequestBody defines body for CreateToken for application/json ContentType.
 type CreateTokenJSONRequestBody = TokenAsk
+
+// WhatIfApplyJSONRequestBody defines body for WhatIfApply for application/json ContentType.
+type WhatIfApplyJSONRequestBody = Steps
 
 // WhatIfDrainJSONRequestBody defines body for WhatIfDrain for application/json ContentType.
 type WhatIfDrainJSONRequestBody = DrainSpec
@@ -3966,6 +4048,13 @@ type ClientInterface interface {
 	// Corresponds with GET /v1/check (the `CheckCluster` operationId).
 	CheckCluster(ctx context.Context, params *CheckClusterParams, reqEditors ...RequestEditorFn) (*http.Response, error)
 
+	// ListClusters List the clusters by name
+	//
+	// A token that is limited to clusters sees only those, and names one of them in `cluster`, as on every call.
+	//
+	// Corresponds with GET /v1/clusters (the `ListClusters` operationId).
+	ListClusters(ctx context.Context, params *ListClustersParams, reqEditors ...RequestEditorFn) (*http.Response, error)
+
 	// GetConfig Get the config
 	//
 	// Corresponds with GET /v1/config (the `GetConfig` operationId).
@@ -4128,12 +4217,26 @@ type ClientInterface interface {
 	// Corresponds with POST /v1/nodes/{id}/cordon (the `CordonNode` operationId).
 	CordonNode(ctx context.Context, id ID, params *CordonNodeParams, reqEditors ...RequestEditorFn) (*http.Response, error)
 
+	// MarkNodeDown Mark a node as down
+	//
+	// Only its state changes. It keeps its tasks until it is written off.
+	//
+	// Corresponds with POST /v1/nodes/{id}/down (the `MarkNodeDown` operationId).
+	MarkNodeDown(ctx context.Context, id ID, params *MarkNodeDownParams, reqEditors ...RequestEditorFn) (*http.Response, error)
+
 	// UncordonNode Let a node take work again
 	//
 	// Answers 409 `node_draining` while a drain is emptying it. A node that is down stays down.
 	//
 	// Corresponds with POST /v1/nodes/{id}/uncordon (the `UncordonNode` operationId).
 	UncordonNode(ctx context.Context, id ID, params *UncordonNodeParams, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// MarkNodeUp Mark a node that was down as back
+	//
+	// It is ready, or cordoned if it has a cordon. A node that is not down stays as it is.
+	//
+	// Corresponds with POST /v1/nodes/{id}/up (the `MarkNodeUp` operationId).
+	MarkNodeUp(ctx context.Context, id ID, params *MarkNodeUpParams, reqEditors ...RequestEditorFn) (*http.Response, error)
 
 	// WriteOffNode Remove a dead node with all that it holds
 	//
@@ -4824,6 +4927,24 @@ type ClientInterface interface {
 	// Corresponds with POST /v1/volumes/{id}/wiped (the `VolumeWiped` operationId).
 	VolumeWiped(ctx context.Context, id ID, params *VolumeWipedParams, reqEditors ...RequestEditorFn) (*http.Response, error)
 
+	// WhatIfApplyWithBody Try a config, nodes and requests in turn
+	//
+	// Each step sees what those before it did. The first that is refused has an `error`, and is the last in the answer.
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with POST /v1/what-if/apply (the `WhatIfApply` operationId).
+	WhatIfApplyWithBody(ctx context.Context, params *WhatIfApplyParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// WhatIfApply Try a config, nodes and requests in turn
+	//
+	// Each step sees what those before it did. The first that is refused has an `error`, and is the last in the answer.
+	//
+	// Takes a body of the `application/json` content type.
+	//
+	// Corresponds with POST /v1/what-if/apply (the `WhatIfApply` operationId).
+	WhatIfApply(ctx context.Context, params *WhatIfApplyParams, body WhatIfApplyJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
 	// WhatIfDrainWithBody Play a drain through to its end
 	//
 	// Runs the drain as if each old task were released as soon as it had a replacement.
@@ -5140,6 +5261,23 @@ func (c *Client) ReadyHead(ctx context.Context, params *ReadyHeadParams, reqEdit
 // Corresponds with GET /v1/check (the `CheckCluster` operationId).
 func (c *Client) CheckCluster(ctx context.Context, params *CheckClusterParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewCheckClusterRequest(c.Server, params)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// ListClusters List the clusters by name
+//
+// A token that is limited to clusters sees only those, and names one of them in `cluster`, as on every call.
+//
+// Corresponds with GET /v1/clusters (the `ListClusters` operationId).
+func (c *Client) ListClusters(ctx context.Context, params *ListClustersParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewListClustersRequest(c.Server, params)
 	if err != nil {
 		return nil, err
 	}
@@ -5532,6 +5670,23 @@ func (c *Client) CordonNode(ctx context.Context, id ID, params *CordonNodeParams
 	return c.Client.Do(req)
 }
 
+// MarkNodeDown Mark a node as down
+//
+// Only its state changes. It keeps its tasks until it is written off.
+//
+// Corresponds with POST /v1/nodes/{id}/down (the `MarkNodeDown` operationId).
+func (c *Client) MarkNodeDown(ctx context.Context, id ID, params *MarkNodeDownParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewMarkNodeDownRequest(c.Server, id, params)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
 // UncordonNode Let a node take work again
 //
 // Answers 409 `node_draining` while a drain is emptying it. A node that is down stays down.
@@ -5539,6 +5694,23 @@ func (c *Client) CordonNode(ctx context.Context, id ID, params *CordonNodeParams
 // Corresponds with POST /v1/nodes/{id}/uncordon (the `UncordonNode` operationId).
 func (c *Client) UncordonNode(ctx context.Context, id ID, params *UncordonNodeParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewUncordonNodeRequest(c.Server, id, params)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// MarkNodeUp Mark a node that was down as back
+//
+// It is ready, or cordoned if it has a cordon. A node that is not down stays as it is.
+//
+// Corresponds with POST /v1/nodes/{id}/up (the `MarkNodeUp` operationId).
+func (c *Client) MarkNodeUp(ctx context.Context, id ID, params *MarkNodeUpParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewMarkNodeUpRequest(c.Server, id, params)
 	if err != nil {
 		return nil, err
 	}
@@ -7288,6 +7460,44 @@ func (c *Client) VolumeWiped(ctx context.Context, id ID, params *VolumeWipedPara
 	return c.Client.Do(req)
 }
 
+// WhatIfApplyWithBody Try a config, nodes and requests in turn
+//
+// Each step sees what those before it did. The first that is refused has an `error`, and is the last in the answer.
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with POST /v1/what-if/apply (the `WhatIfApply` operationId).
+func (c *Client) WhatIfApplyWithBody(ctx context.Context, params *WhatIfApplyParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewWhatIfApplyRequestWithBody(c.Server, params, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// WhatIfApply Try a config, nodes and requests in turn
+//
+// Each step sees what those before it did. The first that is refused has an `error`, and is the last in the answer.
+//
+// Takes a body of the `application/json` content type.
+//
+// Corresponds with POST /v1/what-if/apply (the `WhatIfApply` operationId).
+func (c *Client) WhatIfApply(ctx context.Context, params *WhatIfApplyParams, body WhatIfApplyJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewWhatIfApplyRequest(c.Server, params, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
 // WhatIfDrainWithBody Play a drain through to its end
 //
 // Runs the drain as if each old task were released as soon as it had a replacement.
@@ -8076,6 +8286,84 @@ func NewCheckClusterRequest(server string, params *CheckClusterParams) (*http.Re
 		if params.Cluster != nil {
 
 			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "cluster", *params.Cluster, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if encoded := queryValues.Encode(); encoded != "" {
+			rawQueryFragments = append(rawQueryFragments, encoded)
+		}
+		queryURL.RawQuery = strings.Join(rawQueryFragments, "&")
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewListClustersRequest constructs an http.Request for the ListClusters method
+func NewListClustersRequest(server string, params *ListClustersParams) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/clusters"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	if params != nil {
+		// queryValues collects non-styled parameters (passthrough, JSON)
+		// that are safe to round-trip through url.Values.Encode().
+		queryValues := queryURL.Query()
+		// rawQueryFragments collects pre-encoded query fragments from
+		// styled parameters, preserving literal commas as delimiters
+		// per the OpenAPI spec (e.g. "color=blue,black,brown").
+		var rawQueryFragments []string
+
+		if params.Cluster != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "cluster", *params.Cluster, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.Limit != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "limit", *params.Limit, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.After != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "after", *params.After, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
 				return nil, err
 			} else {
 				for _, qp := range strings.Split(queryFrag, "&") {
@@ -9333,6 +9621,67 @@ func NewCordonNodeRequest(server string, id ID, params *CordonNodeParams) (*http
 	return req, nil
 }
 
+// NewMarkNodeDownRequest constructs an http.Request for the MarkNodeDown method
+func NewMarkNodeDownRequest(server string, id ID, params *MarkNodeDownParams) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/nodes/" + pathParam0 + "/down"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	if params != nil {
+		// queryValues collects non-styled parameters (passthrough, JSON)
+		// that are safe to round-trip through url.Values.Encode().
+		queryValues := queryURL.Query()
+		// rawQueryFragments collects pre-encoded query fragments from
+		// styled parameters, preserving literal commas as delimiters
+		// per the OpenAPI spec (e.g. "color=blue,black,brown").
+		var rawQueryFragments []string
+
+		if params.Cluster != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "cluster", *params.Cluster, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if encoded := queryValues.Encode(); encoded != "" {
+			rawQueryFragments = append(rawQueryFragments, encoded)
+		}
+		queryURL.RawQuery = strings.Join(rawQueryFragments, "&")
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
 // NewUncordonNodeRequest constructs an http.Request for the UncordonNode method
 func NewUncordonNodeRequest(server string, id ID, params *UncordonNodeParams) (*http.Request, error) {
 	var err error
@@ -9350,6 +9699,67 @@ func NewUncordonNodeRequest(server string, id ID, params *UncordonNodeParams) (*
 	}
 
 	operationPath := "/v1/nodes/" + pathParam0 + "/uncordon"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	if params != nil {
+		// queryValues collects non-styled parameters (passthrough, JSON)
+		// that are safe to round-trip through url.Values.Encode().
+		queryValues := queryURL.Query()
+		// rawQueryFragments collects pre-encoded query fragments from
+		// styled parameters, preserving literal commas as delimiters
+		// per the OpenAPI spec (e.g. "color=blue,black,brown").
+		var rawQueryFragments []string
+
+		if params.Cluster != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "cluster", *params.Cluster, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if encoded := queryValues.Encode(); encoded != "" {
+			rawQueryFragments = append(rawQueryFragments, encoded)
+		}
+		queryURL.RawQuery = strings.Join(rawQueryFragments, "&")
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewMarkNodeUpRequest constructs an http.Request for the MarkNodeUp method
+func NewMarkNodeUpRequest(server string, id ID, params *MarkNodeUpParams) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/nodes/" + pathParam0 + "/up"
 	if operationPath[0] == '/' {
 		operationPath = "." + operationPath
 	}
@@ -15468,6 +15878,73 @@ func NewVolumeWipedRequest(server string, id ID, params *VolumeWipedParams) (*ht
 	return req, nil
 }
 
+// NewWhatIfApplyRequest calls the generic WhatIfApply builder with application/json body
+func NewWhatIfApplyRequest(server string, params *WhatIfApplyParams, body WhatIfApplyJSONRequestBody) (*http.Request, error) {
+	var bodyReader io.Reader
+	buf, err := runtime.JSONMarshal(body)
+	if err != nil {
+		return nil, err
+	}
+	bodyReader = bytes.NewReader(buf)
+	return NewWhatIfApplyRequestWithBody(server, params, "application/json", bodyReader)
+}
+
+// NewWhatIfApplyRequestWithBody constructs an http.Request for the WhatIfApply method, with any body, and a specified content type
+func NewWhatIfApplyRequestWithBody(server string, params *WhatIfApplyParams, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/what-if/apply"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	if params != nil {
+		// queryValues collects non-styled parameters (passthrough, JSON)
+		// that are safe to round-trip through url.Values.Encode().
+		queryValues := queryURL.Query()
+		// rawQueryFragments collects pre-encoded query fragments from
+		// styled parameters, preserving literal commas as delimiters
+		// per the OpenAPI spec (e.g. "color=blue,black,brown").
+		var rawQueryFragments []string
+
+		if params.Cluster != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "cluster", *params.Cluster, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if encoded := queryValues.Encode(); encoded != "" {
+			rawQueryFragments = append(rawQueryFragments, encoded)
+		}
+		queryURL.RawQuery = strings.Join(rawQueryFragments, "&")
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
+
+	return req, nil
+}
+
 // NewWhatIfDrainRequest calls the generic WhatIfDrain builder with application/json body
 func NewWhatIfDrainRequest(server string, params *WhatIfDrainParams, body WhatIfDrainJSONRequestBody) (*http.Request, error) {
 	var bodyReader io.Reader
@@ -16566,6 +17043,15 @@ type ClientWithResponsesInterface interface {
 	// Corresponds with GET /v1/check (the `CheckCluster` operationId).
 	CheckClusterWithResponse(ctx context.Context, params *CheckClusterParams, reqEditors ...RequestEditorFn) (*CheckClusterReply, error)
 
+	// ListClustersWithResponse List the clusters by name
+	//
+	// A token that is limited to clusters sees only those, and names one of them in `cluster`, as on every call.
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /v1/clusters (the `ListClusters` operationId).
+	ListClustersWithResponse(ctx context.Context, params *ListClustersParams, reqEditors ...RequestEditorFn) (*ListClustersReply, error)
+
 	// GetConfigWithResponse Get the config
 	//
 	// Returns a wrapper object for the known response body format(s).
@@ -16750,6 +17236,15 @@ type ClientWithResponsesInterface interface {
 	// Corresponds with POST /v1/nodes/{id}/cordon (the `CordonNode` operationId).
 	CordonNodeWithResponse(ctx context.Context, id ID, params *CordonNodeParams, reqEditors ...RequestEditorFn) (*CordonNodeReply, error)
 
+	// MarkNodeDownWithResponse Mark a node as down
+	//
+	// Only its state changes. It keeps its tasks until it is written off.
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /v1/nodes/{id}/down (the `MarkNodeDown` operationId).
+	MarkNodeDownWithResponse(ctx context.Context, id ID, params *MarkNodeDownParams, reqEditors ...RequestEditorFn) (*MarkNodeDownReply, error)
+
 	// UncordonNodeWithResponse Let a node take work again
 	//
 	// Answers 409 `node_draining` while a drain is emptying it. A node that is down stays down.
@@ -16758,6 +17253,15 @@ type ClientWithResponsesInterface interface {
 	//
 	// Corresponds with POST /v1/nodes/{id}/uncordon (the `UncordonNode` operationId).
 	UncordonNodeWithResponse(ctx context.Context, id ID, params *UncordonNodeParams, reqEditors ...RequestEditorFn) (*UncordonNodeReply, error)
+
+	// MarkNodeUpWithResponse Mark a node that was down as back
+	//
+	// It is ready, or cordoned if it has a cordon. A node that is not down stays as it is.
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /v1/nodes/{id}/up (the `MarkNodeUp` operationId).
+	MarkNodeUpWithResponse(ctx context.Context, id ID, params *MarkNodeUpParams, reqEditors ...RequestEditorFn) (*MarkNodeUpReply, error)
 
 	// WriteOffNodeWithResponse Remove a dead node with all that it holds
 	//
@@ -17548,6 +18052,24 @@ type ClientWithResponsesInterface interface {
 	// Corresponds with POST /v1/volumes/{id}/wiped (the `VolumeWiped` operationId).
 	VolumeWipedWithResponse(ctx context.Context, id ID, params *VolumeWipedParams, reqEditors ...RequestEditorFn) (*VolumeWipedReply, error)
 
+	// WhatIfApplyWithBodyWithResponse Try a config, nodes and requests in turn
+	//
+	// Each step sees what those before it did. The first that is refused has an `error`, and is the last in the answer.
+	//
+	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /v1/what-if/apply (the `WhatIfApply` operationId).
+	WhatIfApplyWithBodyWithResponse(ctx context.Context, params *WhatIfApplyParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*WhatIfApplyReply, error)
+
+	// WhatIfApplyWithResponse Try a config, nodes and requests in turn
+	//
+	// Each step sees what those before it did. The first that is refused has an `error`, and is the last in the answer.
+	//
+	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /v1/what-if/apply (the `WhatIfApply` operationId).
+	WhatIfApplyWithResponse(ctx context.Context, params *WhatIfApplyParams, body WhatIfApplyJSONRequestBody, reqEditors ...RequestEditorFn) (*WhatIfApplyReply, error)
+
 	// WhatIfDrainWithBodyWithResponse Play a drain through to its end
 	//
 	// Runs the drain as if each old task were released as soon as it had a replacement.
@@ -18074,6 +18596,54 @@ func (r CheckClusterReply) StatusCode() int {
 
 // ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
 func (r CheckClusterReply) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type ListClustersReply struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *ClusterList
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *ProblemResponse
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r ListClustersReply) GetJSON200() *ClusterList {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r ListClustersReply) GetApplicationProblemJSONDefault() *ProblemResponse {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r ListClustersReply) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r ListClustersReply) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r ListClustersReply) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r ListClustersReply) ContentType() string {
 	if r.HTTPResponse != nil {
 		return r.HTTPResponse.Header.Get("Content-Type")
 	}
@@ -18889,6 +19459,54 @@ func (r CordonNodeReply) ContentType() string {
 	return ""
 }
 
+type MarkNodeDownReply struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *NodeResponse
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *ProblemResponse
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r MarkNodeDownReply) GetJSON200() *NodeResponse {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r MarkNodeDownReply) GetApplicationProblemJSONDefault() *ProblemResponse {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r MarkNodeDownReply) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r MarkNodeDownReply) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r MarkNodeDownReply) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r MarkNodeDownReply) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
 type UncordonNodeReply struct {
 	Body         []byte
 	HTTPResponse *http.Response
@@ -18931,6 +19549,54 @@ func (r UncordonNodeReply) StatusCode() int {
 
 // ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
 func (r UncordonNodeReply) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type MarkNodeUpReply struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *NodeResponse
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *ProblemResponse
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r MarkNodeUpReply) GetJSON200() *NodeResponse {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r MarkNodeUpReply) GetApplicationProblemJSONDefault() *ProblemResponse {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r MarkNodeUpReply) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r MarkNodeUpReply) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r MarkNodeUpReply) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r MarkNodeUpReply) ContentType() string {
 	if r.HTTPResponse != nil {
 		return r.HTTPResponse.Header.Get("Content-Type")
 	}
@@ -22674,6 +23340,54 @@ func (r VolumeWipedReply) ContentType() string {
 	return ""
 }
 
+type WhatIfApplyReply struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *StepOutcomes
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *ProblemResponse
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r WhatIfApplyReply) GetJSON200() *StepOutcomes {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r WhatIfApplyReply) GetApplicationProblemJSONDefault() *ProblemResponse {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r WhatIfApplyReply) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r WhatIfApplyReply) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r WhatIfApplyReply) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r WhatIfApplyReply) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
 type WhatIfDrainReply struct {
 	Body         []byte
 	HTTPResponse *http.Response
@@ -23456,6 +24170,21 @@ func (c *ClientWithResponses) CheckClusterWithResponse(ctx context.Context, para
 	return ParseCheckClusterReply(rsp)
 }
 
+// ListClustersWithResponse List the clusters by name
+//
+// A token that is limited to clusters sees only those, and names one of them in `cluster`, as on every call.
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /v1/clusters (the `ListClusters` operationId).
+func (c *ClientWithResponses) ListClustersWithResponse(ctx context.Context, params *ListClustersParams, reqEditors ...RequestEditorFn) (*ListClustersReply, error) {
+	rsp, err := c.ListClusters(ctx, params, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseListClustersReply(rsp)
+}
+
 // GetConfigWithResponse Get the config
 //
 // Returns a wrapper object for the known response body format(s).
@@ -23772,6 +24501,21 @@ func (c *ClientWithResponses) CordonNodeWithResponse(ctx context.Context, id ID,
 	return ParseCordonNodeReply(rsp)
 }
 
+// MarkNodeDownWithResponse Mark a node as down
+//
+// Only its state changes. It keeps its tasks until it is written off.
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /v1/nodes/{id}/down (the `MarkNodeDown` operationId).
+func (c *ClientWithResponses) MarkNodeDownWithResponse(ctx context.Context, id ID, params *MarkNodeDownParams, reqEditors ...RequestEditorFn) (*MarkNodeDownReply, error) {
+	rsp, err := c.MarkNodeDown(ctx, id, params, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseMarkNodeDownReply(rsp)
+}
+
 // UncordonNodeWithResponse Let a node take work again
 //
 // Answers 409 `node_draining` while a drain is emptying it. A node that is down stays down.
@@ -23785,6 +24529,21 @@ func (c *ClientWithResponses) UncordonNodeWithResponse(ctx context.Context, id I
 		return nil, err
 	}
 	return ParseUncordonNodeReply(rsp)
+}
+
+// MarkNodeUpWithResponse Mark a node that was down as back
+//
+// It is ready, or cordoned if it has a cordon. A node that is not down stays as it is.
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /v1/nodes/{id}/up (the `MarkNodeUp` operationId).
+func (c *ClientWithResponses) MarkNodeUpWithResponse(ctx context.Context, id ID, params *MarkNodeUpParams, reqEditors ...RequestEditorFn) (*MarkNodeUpReply, error) {
+	rsp, err := c.MarkNodeUp(ctx, id, params, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseMarkNodeUpReply(rsp)
 }
 
 // WriteOffNodeWithResponse Remove a dead node with all that it holds
@@ -25206,6 +25965,36 @@ func (c *ClientWithResponses) VolumeWipedWithResponse(ctx context.Context, id ID
 	return ParseVolumeWipedReply(rsp)
 }
 
+// WhatIfApplyWithBodyWithResponse Try a config, nodes and requests in turn
+//
+// Each step sees what those before it did. The first that is refused has an `error`, and is the last in the answer.
+//
+// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /v1/what-if/apply (the `WhatIfApply` operationId).
+func (c *ClientWithResponses) WhatIfApplyWithBodyWithResponse(ctx context.Context, params *WhatIfApplyParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*WhatIfApplyReply, error) {
+	rsp, err := c.WhatIfApplyWithBody(ctx, params, contentType, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseWhatIfApplyReply(rsp)
+}
+
+// WhatIfApplyWithResponse Try a config, nodes and requests in turn
+//
+// Each step sees what those before it did. The first that is refused has an `error`, and is the last in the answer.
+//
+// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /v1/what-if/apply (the `WhatIfApply` operationId).
+func (c *ClientWithResponses) WhatIfApplyWithResponse(ctx context.Context, params *WhatIfApplyParams, body WhatIfApplyJSONRequestBody, reqEditors ...RequestEditorFn) (*WhatIfApplyReply, error) {
+	rsp, err := c.WhatIfApply(ctx, params, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseWhatIfApplyReply(rsp)
+}
+
 // WhatIfDrainWithBodyWithResponse Play a drain through to its end
 //
 // Runs the drain as if each old task were released as soon as it had a replacement.
@@ -25735,6 +26524,39 @@ func ParseCheckClusterReply(rsp *http.Response) (*CheckClusterReply, error) {
 	switch {
 	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
 		var dest ClusterCheck
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest ProblemResponse
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseListClustersReply parses an HTTP response from a ListClustersWithResponse call
+func ParseListClustersReply(rsp *http.Response) (*ListClustersReply, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &ListClustersReply{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest ClusterList
 		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
 			return nil, err
 		}
@@ -26309,6 +27131,39 @@ func ParseCordonNodeReply(rsp *http.Response) (*CordonNodeReply, error) {
 	return response, nil
 }
 
+// ParseMarkNodeDownReply parses an HTTP response from a MarkNodeDownWithResponse call
+func ParseMarkNodeDownReply(rsp *http.Response) (*MarkNodeDownReply, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &MarkNodeDownReply{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest NodeResponse
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest ProblemResponse
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
 // ParseUncordonNodeReply parses an HTTP response from a UncordonNodeWithResponse call
 func ParseUncordonNodeReply(rsp *http.Response) (*UncordonNodeReply, error) {
 	bodyBytes, err := io.ReadAll(rsp.Body)
@@ -26318,6 +27173,39 @@ func ParseUncordonNodeReply(rsp *http.Response) (*UncordonNodeReply, error) {
 	}
 
 	response := &UncordonNodeReply{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest NodeResponse
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest ProblemResponse
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseMarkNodeUpReply parses an HTTP response from a MarkNodeUpWithResponse call
+func ParseMarkNodeUpReply(rsp *http.Response) (*MarkNodeUpReply, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &MarkNodeUpReply{
 		Body:         bodyBytes,
 		HTTPResponse: rsp,
 	}
@@ -28944,6 +29832,39 @@ func ParseVolumeWipedReply(rsp *http.Response) (*VolumeWipedReply, error) {
 	switch {
 	case rsp.StatusCode == 204:
 		break // No content-type
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest ProblemResponse
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseWhatIfApplyReply parses an HTTP response from a WhatIfApplyWithResponse call
+func ParseWhatIfApplyReply(rsp *http.Response) (*WhatIfApplyReply, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &WhatIfApplyReply{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest StepOutcomes
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
 
 	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
 		var dest ProblemResponse

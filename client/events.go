@@ -29,6 +29,9 @@ type EventChange struct {
 	Request string `json:"request,omitempty"`
 	Service string `json:"service,omitempty"`
 	State   string `json:"state,omitempty"`
+
+	Replaces string `json:"replaces,omitempty"` // in a drain, the task that this one replaces
+	To       string `json:"to,omitempty"`       // in a drain, the node that holds room for this pod
 }
 
 // silence is three of the server's keep-alives. A connection that is quiet for longer is taken for dead.

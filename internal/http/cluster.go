@@ -2,6 +2,7 @@ package http
 
 import (
 	"net/http"
+	"slices"
 
 	"github.com/berth/berth/internal/domain/config"
 	"github.com/berth/berth/internal/domain/inventory"
@@ -12,6 +13,7 @@ import (
 var clusterRoutes = []route{
 	{"GET /readyz", public, noBody, ready},
 	{"HEAD /readyz", public, noBody, ready},
+	{"GET /v1/clusters?limit&after", read, noBody, listClusters},
 	{"GET /v1/config", read, noBody, getConfig},
 	{"PUT /v1/config", admin, smallBody, putConfig},
 	{"GET /v1/queues?partition", read, noBody, listQueues},
@@ -20,6 +22,27 @@ var clusterRoutes = []route{
 
 func ready(c *call) (reply, error) {
 	return reply{status: http.StatusOK, media: "text/plain; charset=utf-8", raw: []byte("ready\n")}, c.read(func(*ledger.Tx) error { return nil })
+}
+
+type clusterView struct {
+	Name string `json:"name"`
+}
+
+func listClusters(c *call) (reply, error) {
+	limit, err := c.number("limit", maxPage, 1, maxPage)
+	if err != nil {
+		return reply{}, err
+	}
+	names, err := c.server.engine.Clusters(c.Context())
+	names = slices.DeleteFunc(names, func(name string) bool { return name <= c.query.Get("after") || !c.token.Clusters.Allows(name) })
+	var next string
+	if len(names) > int(limit) {
+		names, next = names[:limit], names[limit-1]
+	}
+	return ok(struct {
+		Clusters []clusterView `json:"clusters"`
+		Next     string        `json:"next,omitempty"`
+	}{views(names, func(name string) clusterView { return clusterView{name} }), next}), err
 }
 
 func getConfig(c *call) (reply, error) {

@@ -5,34 +5,17 @@ import (
 	"time"
 
 	"github.com/berth/berth/internal/domain/drain"
-	"github.com/berth/berth/internal/domain/inventory"
 	"github.com/berth/berth/internal/domain/ledger"
-	"github.com/berth/berth/internal/domain/node"
 	"github.com/berth/berth/internal/domain/problem"
 )
 
 var drainRoutes = []route{
-	{"POST /v1/nodes/{id}/cordon", admin, noBody, func(c *call) (reply, error) { return cordon(c, true) }},
-	{"POST /v1/nodes/{id}/uncordon", admin, noBody, func(c *call) (reply, error) { return cordon(c, false) }},
+	{"POST /v1/nodes/{id}/cordon", admin, noBody, switchNode(drain.Cordon, true)},
+	{"POST /v1/nodes/{id}/uncordon", admin, noBody, switchNode(drain.Cordon, false)},
 	{"POST /v1/drains", admin, smallBody, startDrain},
 	{"GET /v1/drains?limit&after&state", read, noBody, listDrains},
 	{"GET /v1/drains/{id}", read, noBody, getDrain},
 	{"DELETE /v1/drains/{id}?uncordon", admin, noBody, cancelDrain},
-}
-
-func cordon(c *call, on bool) (reply, error) {
-	var statement node.Statement
-	err := c.write(func(tx *ledger.Tx) error {
-		if err := drain.Cordon(tx, c.param("id"), on); err != nil {
-			return err
-		}
-		statement = inventory.Statement(tx, c.param("id"))
-		return nil
-	})
-	if err != nil {
-		return reply{}, err
-	}
-	return ok(viewNode(statement)), nil
 }
 
 type drainSummary struct {

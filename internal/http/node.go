@@ -22,6 +22,8 @@ var nodeRoutes = []route{
 	{"PUT /v1/nodes/{id}", admin, smallBody, putNode},
 	{"GET /v1/nodes/{id}", read, noBody, getNode},
 	{"DELETE /v1/nodes/{id}", admin, noBody, deleteNode},
+	{"POST /v1/nodes/{id}/down", admin, noBody, switchNode(inventory.SetDown, true)},
+	{"POST /v1/nodes/{id}/up", admin, noBody, switchNode(inventory.SetDown, false)},
 	{"POST /v1/nodes/{id}/write-off", admin, noBody, writeOffNode},
 }
 
@@ -85,30 +87,39 @@ func putNodes(c *call) (reply, error) {
 	if err := c.decode(&b); err != nil {
 		return reply{}, err
 	}
+	documents, err := decodeNodes(b.Nodes)
+	if err != nil {
+		return reply{}, err
+	}
+	var counts nodeCounts
+	err = c.write(func(tx *ledger.Tx) error { return counts.put(tx, documents) })
+	return ok(&counts), err
+}
+
+func decodeNodes(texts []jsontext.Value) ([]inventory.NodeDocument, error) {
 	var faults problem.Faults
-	documents := make([]inventory.NodeDocument, len(b.Nodes))
-	for i, text := range b.Nodes {
+	documents := make([]inventory.NodeDocument, len(texts))
+	for i, text := range texts {
 		var n nodeBody
 		if err := body.Decode(text, &n, body.Strict); err != nil {
 			faults.Include(problem.Item("nodes", i), err)
 		}
 		documents[i] = n.NodeDocument
 	}
-	if err := faults.Err(); err != nil {
-		return reply{}, err
-	}
-	var answer struct {
-		Created int `json:"created"`
-		Updated int `json:"updated"`
-	}
-	err := c.write(func(tx *ledger.Tx) error {
-		before := tx.Nodes.Len()
-		err := inventory.PutNodes(tx, documents)
-		answer.Created = tx.Nodes.Len() - before
-		answer.Updated = len(documents) - answer.Created
-		return beneath("nodes", err)
-	})
-	return ok(&answer), err
+	return documents, faults.Err()
+}
+
+type nodeCounts struct {
+	Created int `json:"created"`
+	Updated int `json:"updated"`
+}
+
+func (counts *nodeCounts) put(tx *ledger.Tx, documents []inventory.NodeDocument) error {
+	before := tx.Nodes.Len()
+	err := inventory.PutNodes(tx, documents)
+	counts.Created = tx.Nodes.Len() - before
+	counts.Updated = len(documents) - counts.Created
+	return beneath("nodes", err)
 }
 
 func putNode(c *call) (reply, error) {
@@ -146,6 +157,24 @@ func withoutIndex(err error) error {
 		faults.Add(strings.TrimPrefix(fault.Field, "[0]."), fault.Code, "%s", fault.Message)
 	}
 	return faults.Err()
+}
+
+// switchNode handles a call that changes only the state of a node.
+func switchNode(set func(tx *ledger.Tx, id string, on bool) error, on bool) func(*call) (reply, error) {
+	return func(c *call) (reply, error) {
+		var statement node.Statement
+		err := c.write(func(tx *ledger.Tx) error {
+			if err := set(tx, c.param("id"), on); err != nil {
+				return err
+			}
+			statement = inventory.Statement(tx, c.param("id"))
+			return nil
+		})
+		if err != nil {
+			return reply{}, err
+		}
+		return ok(viewNode(statement)), nil
+	}
 }
 
 func getNode(c *call) (reply, error) {

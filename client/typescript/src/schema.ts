@@ -96,6 +96,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/clusters": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List the clusters by name
+         * @description A token that is limited to clusters sees only those, and names one of them in `cluster`, as on every call.
+         */
+        get: operations["listClusters"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/config": {
         parameters: {
             query?: never;
@@ -294,6 +314,46 @@ export interface paths {
          * @description Answers 409 `node_in_use` while it holds a task, a volume or a reservation.
          */
         delete: operations["deleteNode"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/nodes/{id}/down": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Mark a node as down
+         * @description Only its state changes. It keeps its tasks until it is written off.
+         */
+        post: operations["markNodeDown"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/nodes/{id}/up": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Mark a node that was down as back
+         * @description It is ready, or cordoned if it has a cordon. A node that is not down stays as it is.
+         */
+        post: operations["markNodeUp"];
+        delete?: never;
         options?: never;
         head?: never;
         patch?: never;
@@ -1353,6 +1413,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/what-if/apply": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Try a config, nodes and requests in turn
+         * @description Each step sees what those before it did. The first that is refused has an `error`, and is the last in the answer.
+         */
+        post: operations["whatIfApply"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/what-if/growth": {
         parameters: {
             query?: never;
@@ -1719,6 +1799,13 @@ export interface components {
         Quota: {
             guaranteed?: components["schemas"]["Quantities"];
             maximum?: components["schemas"]["Quantities"];
+        };
+        ClusterList: {
+            clusters: components["schemas"]["ClusterSummary"][];
+            next?: components["schemas"]["Next"];
+        };
+        ClusterSummary: {
+            name: string;
         };
         QueueList: {
             partition: string;
@@ -2937,6 +3024,30 @@ export interface components {
             /** @description What does not fit comes first. */
             moves: components["schemas"]["Move"][];
         };
+        Steps: {
+            steps: components["schemas"]["Step"][];
+        };
+        /** @description It has exactly one of its fields. */
+        Step: {
+            config?: components["schemas"]["Config"];
+            nodes?: components["schemas"]["NodeSpec"][];
+            requests?: components["schemas"]["RequestSpec"][];
+        };
+        StepOutcomes: {
+            steps: components["schemas"]["StepOutcome"][];
+            truncated: components["schemas"]["Truncated"];
+            revision: components["schemas"]["Revision"];
+        };
+        StepOutcome: {
+            changed: boolean;
+            config?: components["schemas"]["Config"];
+            nodes?: components["schemas"]["NodeCounts"];
+            /** @description How many requests would be in each state. */
+            requests?: {
+                [key: string]: number;
+            };
+            error?: components["schemas"]["Problem"];
+        };
         Growth: {
             /** @description This many place all that such nodes can; one fewer does not. */
             nodes: number;
@@ -3788,6 +3899,46 @@ export interface operations {
             default: components["responses"]["Problem"];
         };
     };
+    listClusters: {
+        parameters: {
+            query?: {
+                /** @description The cluster. The first call that changes one creates it. */
+                cluster?: components["parameters"]["Cluster"];
+                /** @description The most items on a page. */
+                limit?: components["parameters"]["Limit"];
+                /** @description The `next` of the page before. */
+                after?: components["parameters"]["After"];
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description A page of clusters. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "clusters": [
+                     *         {
+                     *           "name": "default"
+                     *         },
+                     *         {
+                     *           "name": "east"
+                     *         }
+                     *       ]
+                     *     }
+                     */
+                    "application/json": components["schemas"]["ClusterList"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
     getConfig: {
         parameters: {
             query?: {
@@ -4429,6 +4580,42 @@ export interface operations {
                 };
                 content?: never;
             };
+            default: components["responses"]["Problem"];
+        };
+    };
+    markNodeDown: {
+        parameters: {
+            query?: {
+                /** @description The cluster. The first call that changes one creates it. */
+                cluster?: components["parameters"]["Cluster"];
+            };
+            header?: never;
+            path: {
+                id: components["parameters"]["ID"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: components["responses"]["Node"];
+            default: components["responses"]["Problem"];
+        };
+    };
+    markNodeUp: {
+        parameters: {
+            query?: {
+                /** @description The cluster. The first call that changes one creates it. */
+                cluster?: components["parameters"]["Cluster"];
+            };
+            header?: never;
+            path: {
+                id: components["parameters"]["ID"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: components["responses"]["Node"];
             default: components["responses"]["Problem"];
         };
     };
@@ -8183,6 +8370,81 @@ export interface operations {
                      *     }
                      */
                     "application/json": components["schemas"]["LossReport"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    whatIfApply: {
+        parameters: {
+            query?: {
+                /** @description The cluster. The first call that changes one creates it. */
+                cluster?: components["parameters"]["Cluster"];
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                /**
+                 * @example {
+                 *       "steps": [
+                 *         {
+                 *           "nodes": [
+                 *             {
+                 *               "id": "n9",
+                 *               "resources": {
+                 *                 "cpus": 32
+                 *               }
+                 *             }
+                 *           ]
+                 *         },
+                 *         {
+                 *           "requests": [
+                 *             {
+                 *               "id": "batch",
+                 *               "resources": {
+                 *                 "cpus": 16
+                 *               }
+                 *             }
+                 *           ]
+                 *         }
+                 *       ]
+                 *     }
+                 */
+                "application/json": components["schemas"]["Steps"];
+            };
+        };
+        responses: {
+            /** @description What each step would do. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "steps": [
+                     *         {
+                     *           "changed": true,
+                     *           "nodes": {
+                     *             "created": 1,
+                     *             "updated": 0
+                     *           }
+                     *         },
+                     *         {
+                     *           "changed": true,
+                     *           "requests": {
+                     *             "placed": 1
+                     *           }
+                     *         }
+                     *       ],
+                     *       "truncated": false,
+                     *       "revision": 12
+                     *     }
+                     */
+                    "application/json": components["schemas"]["StepOutcomes"];
                 };
             };
             default: components["responses"]["Problem"];

@@ -63,6 +63,27 @@ func keepCordon(old, next *node.Node, document *NodeDocument) error {
 	return nil
 }
 
+// SetDown marks a node as down, or as back, and keeps its description. One that comes back keeps its cordon.
+func SetDown(tx *ledger.Tx, id string, down bool) error {
+	n := tx.Nodes.Get(id)
+	if n == nil {
+		return problem.Missing("node", id)
+	}
+	next := *n
+	switch {
+	case down == (n.State == node.Down):
+		return nil
+	case down:
+		next.State = node.Down
+	case n.Cordon:
+		next.State = node.Cordoned
+	default:
+		next.State = node.Ready
+	}
+	tx.Put(&next)
+	return nil
+}
+
 // Statement returns the books of a node that was just put, once the moves and the waiters have had their turn at it.
 func Statement(tx *ledger.Tx, id string) node.Statement {
 	drain.Settle(tx)

@@ -58,12 +58,14 @@ function show(make) {
   resume();
 }
 
+const offerClusters = () => patch($('clusters'), [...visited].sort().map((value) => h('option', { value })));
+
 function navigate() {
   const route = current();
   const section = sectionOf(route);
   visited.add(cluster() || 'default');
   $('cluster').elements.cluster.value = cluster();
-  patch($('clusters'), [...visited].map((value) => h('option', { value })));
+  offerClusters();
   patch($('sections'), SECTIONS.map((s) => h('a', { href: href(s.path), 'aria-current': s === section && 'page' }, s.name)));
   show((route.id ? section?.item : section?.list) ?? unknown);
 }
@@ -128,6 +130,12 @@ $('live').addEventListener('click', () => {
 $('sign-out').addEventListener('click', () => {
   token.forget();
   enter();
+});
+// The names are only suggestions, so a caller that may not list them still has those that it has visited.
+$('cluster').addEventListener('focusin', async () => {
+  const { clusters } = await get('clusters', {}, shown.signal).catch(() => ({ clusters: [] }));
+  for (const { name } of clusters) visited.add(name);
+  offerClusters();
 });
 $('cluster').addEventListener('submit', (event) => {
   event.preventDefault();

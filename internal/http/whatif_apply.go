@@ -1,0 +1,101 @@
+package http
+
+import (
+	"reflect"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/berth/berth/internal/domain/config"
+	"github.com/berth/berth/internal/domain/inventory"
+	"github.com/berth/berth/internal/domain/ledger"
+	"github.com/berth/berth/internal/domain/problem"
+	"github.com/berth/berth/internal/domain/request"
+	"github.com/berth/berth/internal/domain/whatif"
+	"github.com/berth/berth/internal/format/body"
+)
+
+// step stands for one call. Its part is decoded in its turn, so that a fault in it leaves the steps before it answered.
+type step struct {
+	Config   jsontext.Value   `json:"config"`
+	Nodes    []jsontext.Value `json:"nodes" validate:"max=100000"`
+	Requests []jsontext.Value `json:"requests" validate:"max=100000"`
+}
+
+// stepView has the part that its step has, or an error.
+type stepView struct {
+	Changed  bool           `json:"changed"`
+	Config   *config.Config `json:"config,omitzero"`
+	Nodes    *nodeCounts    `json:"nodes,omitzero"`
+	Requests map[string]int `json:"requests,omitzero"`
+	Error    *problemView   `json:"error,omitzero"`
+}
+
+func (s sandbox) apply(c *call) (reply, error) {
+	var b struct {
+		Steps []step `json:"steps" validate:"required,max=10000,dive"`
+	}
+	if err := c.decode(&b); err != nil {
+		return reply{}, err
+	}
+	var steps []stepView
+	o, err := s.ask(c, func(cluster *whatif.Copy) error {
+		for _, step := range b.Steps {
+			view, err := step.run(cluster)
+			if err != nil {
+				view = stepView{Error: c.server.describe(c.Request, err)}
+			}
+			if cluster.Truncated {
+				break
+			}
+			if steps = append(steps, view); err != nil {
+				break
+			}
+		}
+		return nil
+	})
+	return ok(struct {
+		Steps []stepView `json:"steps"`
+		outcome
+	}{steps, o}), err
+}
+
+func (s *step) run(cluster *whatif.Copy) (view stepView, err error) {
+	switch settings, nodes, requests := s.Config != nil, s.Nodes != nil, s.Requests != nil; {
+	case settings && !nodes && !requests:
+		var document config.Document
+		if err := body.Decode(s.Config, &document, body.Strict); err != nil {
+			return view, err
+		}
+		before := cluster.Config
+		_, err = cluster.Apply(func(tx *ledger.Tx) error { return inventory.PutConfig(tx, document) })
+		view.Config, view.Changed = cluster.Config, !reflect.DeepEqual(before, cluster.Config)
+	case nodes && !settings && !requests:
+		var documents []inventory.NodeDocument
+		if documents, err = decodeNodes(s.Nodes); err != nil {
+			return view, err
+		}
+		view.Nodes = &nodeCounts{}
+		view.Changed, err = cluster.Apply(func(tx *ledger.Tx) error { return view.Nodes.put(tx, documents) })
+	case requests && !settings && !nodes:
+		var asks []*request.Ask
+		if asks, err = decodeAsks(s.Requests); err != nil {
+			return view, err
+		}
+		view.Requests, view.Changed, err = cluster.Submit(asks)
+	default:
+		err = problem.New(problem.Invalid, "invalid", "a step has exactly one of config, nodes and requests")
+	}
+	return view, err
+}
+
+func decodeAsks(texts []jsontext.Value) ([]*request.Ask, error) {
+	var faults problem.Faults
+	asks := make([]*request.Ask, len(texts))
+	for i, text := range texts {
+		asks[i] = &request.Ask{}
+		if err := body.Decode(text, asks[i], body.Strict); err != nil {
+			faults.Include(problem.Item("requests", i), err)
+		}
+	}
+	return asks, faults.Err()
+}
