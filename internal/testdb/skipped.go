@@ -9,7 +9,7 @@ import (
 	"sync"
 )
 
-// skipped holds the tests of this binary that found no Postgres or pooler.
+// skipped holds the tests of this binary that need a program that is not installed.
 var skipped skipList
 
 type skipList struct {
@@ -30,7 +30,7 @@ func (l *skipList) report() error {
 		return nil
 	}
 	slices.Sort(l.names)
-	text := fmt.Sprintf("SKIPPED on Postgres (%d):\n    %s\n", len(l.names), strings.Join(l.names, "\n    "))
+	text := fmt.Sprintf("SKIPPED, for want of a program (%d):\n    %s\n", len(l.names), strings.Join(l.names, "\n    "))
 	fmt.Fprint(os.Stderr, text)
 	path := os.Getenv("BERTH_TEST_SKIPPED")
 	if path == "" {
