@@ -3,27 +3,21 @@ package zookeeper_test
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"io/fs"
-	"log/slog"
-	"maps"
-	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/go-zookeeper/zk"
 
 	"github.com/berth/berth/internal/apitest"
+	"github.com/berth/berth/internal/zktest"
+	"github.com/berth/berth/internal/zktest/znode"
 )
-
-const jar = "/usr/share/java/zookeeper.jar"
 
 func must(t *testing.T, err error) {
 	t.Helper()
@@ -45,36 +39,8 @@ func shared(t *testing.T, name string) []byte {
 // startZooKeeper runs a server on loopback that holds the nodes, and returns its address. Nobody may change or delete them.
 func startZooKeeper(t *testing.T, nodes tree) string {
 	t.Helper()
-	if _, err := os.Stat(jar); err != nil && os.Getenv("CI") == "" {
-		t.Skip("the package zookeeper is not installed")
-	}
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	must(t, err)
-	address, dir := listener.Addr().String(), t.TempDir()
-	must(t, listener.Close())
-	settings := filepath.Join(dir, "zoo.cfg")
-	must(t, os.WriteFile(settings, fmt.Appendf(nil, "dataDir=%s\nclientPortAddress=127.0.0.1\nclientPort=%d\nadmin.enableServer=false\nforceSync=no\n",
-		dir, listener.Addr().(*net.TCPAddr).Port), 0o600))
-	server := exec.CommandContext(t.Context(), "java", "-Xmx128m", "-XX:TieredStopAtLevel=1", "-Djava.net.preferIPv4Stack=true",
-		"-cp", jar, "org.apache.zookeeper.server.ZooKeeperServerMain", settings)
-	server.Stderr = t.Output()
-	must(t, server.Start())
-	t.Cleanup(func() { _ = server.Wait() })
-
-	conn, events, err := zk.Connect([]string{address}, 30*time.Second, zk.WithLogger(slog.NewLogLogger(slog.DiscardHandler, slog.LevelDebug)))
-	must(t, err)
-	defer conn.Close()
-	for deadline := time.After(2 * time.Minute); conn.State() != zk.StateHasSession; {
-		select {
-		case <-events:
-		case <-deadline:
-			t.Fatal("ZooKeeper did not start")
-		}
-	}
-	for _, path := range slices.Sorted(maps.Keys(nodes)) {
-		_, err := conn.Create(path, nodes[path], 0, zk.WorldACL(zk.PermRead|zk.PermCreate))
-		must(t, err)
-	}
+	address := zktest.Start(t)
+	must(t, znode.Write(address, nodes, zk.PermRead|zk.PermCreate))
 	return address
 }
 

@@ -3,14 +3,13 @@ package zookeeper_test
 import (
 	"bytes"
 	"fmt"
-	"math"
 	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
-	"google.golang.org/protobuf/encoding/protowire"
 
 	"github.com/berth/berth/internal/apitest"
+	"github.com/berth/berth/internal/zktest/znode"
 )
 
 func TestMain(m *testing.M) { apitest.Main(m) }
@@ -44,28 +43,7 @@ func equal[T any](t *testing.T, got, want T) {
 	}
 }
 
-// message encodes a protocol buffer from numbers and values in turn.
-func message(fields ...any) (out []byte) {
-	for i := 0; i < len(fields); i += 2 {
-		number := protowire.Number(fields[i].(int))
-		switch value := fields[i+1].(type) {
-		case int:
-			out = protowire.AppendVarint(protowire.AppendTag(out, number, protowire.VarintType), uint64(value))
-		case float64:
-			out = protowire.AppendFixed64(protowire.AppendTag(out, number, protowire.Fixed64Type), math.Float64bits(value))
-		default:
-			out = protowire.AppendBytes(protowire.AppendTag(out, number, protowire.BytesType), fmt.Appendf(nil, "%s", value))
-		}
-	}
-	return out
-}
-
-func labels(pairs ...string) (out []byte) {
-	for i := 0; i < len(pairs); i += 2 {
-		out = append(out, message(1, message(1, pairs[i], 2, pairs[i+1]))...)
-	}
-	return out
-}
+var message, labels = znode.Message, znode.Labels
 
 // reserved is a scalar of one pod, reserved for the role that the services of the tree share.
 type reserved struct {
