@@ -24,6 +24,7 @@ A file is JSON, or YAML of one or more documents. A document is a svc.yml, or a 
 "config", "nodes" and "requests". They are applied in order, up to the first that is refused.`
 	cmd.Example = "  berth apply -f fleet.yaml -f svc.yml"
 	files := cmd.Flags().StringArrayP("file", "f", nil, "a `file`, or - for standard input; may be repeated")
+	dryRun := dryRunFlag(cmd)
 	yesFlag(cmd)
 	cobra.CheckErr(cmd.MarkFlagRequired("file"))
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
@@ -34,9 +35,14 @@ A file is JSON, or YAML of one or more documents. A document is a svc.yml, or a 
 		var report struct {
 			Applied []applied `json:"applied"`
 		}
-		if report.Applied, err = a.applyAll(cmd, steps); len(report.Applied) == 0 {
+		apply := a.applyAll
+		if *dryRun {
+			apply = a.tryAll
+		}
+		if report.Applied, err = apply(cmd, steps); len(report.Applied) == 0 {
 			return err
 		}
+		noteDryRun(cmd, *dryRun)
 		view := columns[applied]{"KIND CHANGED DETAIL FROM", func(r applied) []string {
 			return []string{r.Kind, yesOrNo(r.Changed), r.Detail, r.From}
 		}}
@@ -87,7 +93,7 @@ func (a *app) applyAll(cmd *cobra.Command, steps []step) (done []applied, _ erro
 		switch ctx := cmd.Context(); s.kind {
 		case "service":
 			_ = bar.Clear() // for the question before a scale-in
-			err = a.applyService(cmd, s, &result)
+			err = a.applyService(cmd, s, &result, false)
 		case "config":
 			err = within("config", a.applyConfig(ctx, s.text, &result))
 		case "nodes":
@@ -107,8 +113,8 @@ func (a *app) applyAll(cmd *cobra.Command, steps []step) (done []applied, _ erro
 	return done, nil
 }
 
-func (a *app) applyService(cmd *cobra.Command, s step, result *applied) error {
-	now, before, err := a.putService(cmd, s.text, false)
+func (a *app) applyService(cmd *cobra.Command, s step, result *applied, dryRun bool) error {
+	now, before, err := a.putService(cmd, s.text, dryRun)
 	if err != nil {
 		return err
 	}
@@ -144,20 +150,26 @@ func (a *app) applyConfig(ctx context.Context, config jsontext.Value, result *ap
 	if err != nil {
 		return err
 	}
-	c := now.value
-	result.Changed = !bytes.Equal(before.text, now.text)
-	result.Detail = strings.Join([]string{
+	result.Changed, result.Detail = !bytes.Equal(before.text, now.text), configDetail(now.value)
+	return nil
+}
+
+func configDetail(c client.Config) string {
+	return strings.Join([]string{
 		count(len(value(c.ResourceTypes)), "resource type"), count(len(value(c.Profiles)), "profile"),
 		count(len(value(c.Partitions)), "partition"), count(len(value(c.Queues)), "queue"),
 	}, ", ")
-	return nil
+}
+
+func nodesDetail(counts client.NodeCounts) string {
+	return fmt.Sprintf("%d new, %d known", counts.Created, counts.Updated)
 }
 
 func (a *app) applyNodes(ctx context.Context, nodes jsontext.Value) (string, error) {
 	got, err := persist[client.NodeCounts](ctx, func(ctx context.Context, _ []string) (*http.Response, error) {
 		return a.api.PutNodesWithBody(ctx, nil, jsonType, bytes.NewReader(encode(object{"nodes": nodes})))
 	})
-	return when(err == nil, fmt.Sprintf("%d new, %d known", got.value.Created, got.value.Updated)), err
+	return when(err == nil, nodesDetail(got.value)), err
 }
 
 // applyRequests tries the whole list in a dry run first, since a batch books its valid items whatever the others are.

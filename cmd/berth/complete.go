@@ -45,6 +45,7 @@ func (a *app) addCompletions(root *cobra.Command) {
 			return each(list.Queues, func(q client.Queue) string { return when(q.Leaf, q.Name) })
 		}),
 	})
+	cobra.CheckErr(root.RegisterFlagCompletionFunc("cluster", source{list: listOf(a.api.ListClusters)}.complete))
 	cobra.CheckErr(root.RegisterFlagCompletionFunc("output", cobra.FixedCompletions([]string{"table", "json"}, cobra.ShellCompDirectiveNoFileComp)))
 }
 

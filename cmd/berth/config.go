@@ -14,6 +14,12 @@ import (
 	"github.com/berth/berth/client"
 )
 
+func (a *app) clustersCommand() *cobra.Command {
+	view := columns[client.ClusterSummary]{"CLUSTER", func(c client.ClusterSummary) []string { return []string{c.Name} }}
+	return noun("clusters", "List clusters; the first change to one creates it",
+		listCommand(a, "list", "List the clusters that the token may use", listOf(a.api.ListClusters), view))
+}
+
 func (a *app) configCommand() *cobra.Command {
 	return noun("config", "Read and replace resource types, profiles, partitions and queues",
 		verb("get", "Print the config, as YAML that put takes back", func(cmd *cobra.Command, _ []string) error { return a.printConfig(cmd, a.getConfig) }),

@@ -40,7 +40,7 @@ type app struct {
 func run(ctx context.Context, args []string, getenv func(string) string, stdin io.Reader, stdout, stderr io.Writer) int {
 	a, started := &app{}, false
 	address := cmp.Or(strings.TrimSpace(getenv("BERTH_URL")), "http://127.0.0.1:8080")
-	if err := a.connect(address, strings.TrimSpace(getenv("BERTH_TOKEN"))); err != nil {
+	if err := a.connect(address, strings.TrimSpace(getenv("BERTH_TOKEN")), getenv("BERTH_PLAIN_HTTP") == "1"); err != nil {
 		return report(stderr, err)
 	}
 	build, _ := debug.ReadBuildInfo()
@@ -49,7 +49,8 @@ func run(ctx context.Context, args []string, getenv func(string) string, stdin i
 		Short: "Work with a Berth server",
 		Long: `Work with a Berth server.
 
-BERTH_URL is the server (http://127.0.0.1:8080), and BERTH_TOKEN the bearer token.`,
+BERTH_URL is the server (http://127.0.0.1:8080), and BERTH_TOKEN the bearer token.
+A token goes to another machine only over HTTPS, unless BERTH_PLAIN_HTTP is 1.`,
 		SilenceErrors: true, SilenceUsage: true,
 		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
 			// Cobra checks required flags only after this hook, too late to count as a fault of usage.
@@ -63,7 +64,7 @@ BERTH_URL is the server (http://127.0.0.1:8080), and BERTH_TOKEN the bearer toke
 	root.AddCommand(a.placeCommand(), a.explainCommand(), a.whatIfCommand(), a.applyCommand(), a.watchCommand(), a.configCommand(), a.queuesCommand())
 	root.AddCommand(a.nodesCommand(), a.requestsCommand(), a.tasksCommand(), a.volumesCommand(), a.drainsCommand())
 	root.AddCommand(a.servicesCommand(), a.podsCommand(), a.reservationsCommand(), a.propertiesCommand())
-	root.AddCommand(a.exportCommand(), a.importCommand(), a.checkCommand(), a.simulateCommand(), a.tokensCommand())
+	root.AddCommand(a.exportCommand(), a.importCommand(), a.checkCommand(), a.simulateCommand(), a.tokensCommand(), a.clustersCommand())
 	a.addCompletions(root)
 	root.SetArgs(args)
 	root.SetIn(stdin)
@@ -83,8 +84,12 @@ BERTH_URL is the server (http://127.0.0.1:8080), and BERTH_TOKEN the bearer toke
 }
 
 // connect makes the client, which calls nothing yet. Every call goes to the cluster that the flags then name.
-func (a *app) connect(address, token string) (err error) {
-	a.api, err = client.New(address, token, client.WithRequestEditorFn(func(ctx context.Context, request *http.Request) error {
+func (a *app) connect(address, token string, plainHTTP bool) (err error) {
+	withToken := client.WithToken
+	if plainHTTP {
+		withToken = client.WithPlainToken
+	}
+	a.api, err = client.New(address, "", withToken(token), client.WithRequestEditorFn(func(ctx context.Context, request *http.Request) error {
 		return client.Query("cluster", a.cluster)(ctx, request)
 	}))
 	return err

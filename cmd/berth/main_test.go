@@ -26,6 +26,7 @@ func TestMain(m *testing.M) { apitest.Main(m) }
 type shell struct {
 	t                 *testing.T
 	url, token, stdin string
+	plainHTTP         string
 }
 
 // want runs a command line that must exit with a code, and returns what it printed.
@@ -88,7 +89,7 @@ func (sh shell) background(ctx context.Context, line string) (*bufio.Scanner, fu
 }
 
 func (sh shell) getenv(name string) string {
-	return map[string]string{"BERTH_URL": sh.url, "BERTH_TOKEN": sh.token}[name]
+	return map[string]string{"BERTH_URL": sh.url, "BERTH_TOKEN": sh.token, "BERTH_PLAIN_HTTP": sh.plainHTTP}[name]
 }
 
 // wantLine reads the next line, which must hold some text.

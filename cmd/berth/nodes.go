@@ -10,7 +10,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/spf13/cobra"
 
 	"github.com/berth/berth/client"
@@ -24,7 +23,8 @@ func (a *app) nodesCommand() *cobra.Command {
 		verb("cordon NODE", "Keep new work off a node", show(a, byID(a.api.CordonNode), nodeRow)),
 		verb("uncordon NODE", "Let a node take work again", show(a, byID(a.api.UncordonNode), nodeRow)),
 		a.drainCommand(),
-		verb("down NODE", "Mark a node as down; it keeps its tasks until it is written off", a.markDown),
+		verb("down NODE", "Mark a node as down; it keeps its tasks until it is written off", show(a, byID(a.api.MarkNodeDown), nodeRow)),
+		verb("up NODE", "Mark a node that was down as back", show(a, byID(a.api.MarkNodeUp), nodeRow)),
 		verb("delete NODE", "Remove a node that holds nothing", a.done(byID(a.api.DeleteNode), "Deleted", "node")),
 		a.destructive("removes the node %s with its tasks and volumes",
 			verb("write-off NODE", "Remove a node that is down, with all that it holds", show(a, byID(a.api.WriteOffNode), lossRows))))
@@ -127,23 +127,11 @@ func (a *app) putNodeCommand() *cobra.Command {
 	optional(cmd, &spec.State, "state", "its `state`: ready (the default), cordoned or down")
 	node := describedBy(cmd, "node", spec)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		return node(func(document object) error { return a.putNode(cmd, args[0], document) })
+		return node(func(document object) error {
+			return show(a, func(ctx context.Context, _ []string) (*http.Response, error) {
+				return a.api.PutNodeWithBody(ctx, args[0], nil, jsonType, bytes.NewReader(encode(document)))
+			}, nodeRow)(cmd, nil)
+		})
 	}
 	return cmd
-}
-
-func (a *app) putNode(cmd *cobra.Command, id string, node object) error {
-	return show(a, func(ctx context.Context, _ []string) (*http.Response, error) {
-		return a.api.PutNodeWithBody(ctx, id, nil, jsonType, bytes.NewReader(encode(node)))
-	}, nodeRow)(cmd, nil)
-}
-
-// markDown puts back the server's own description, so that nothing but the state changes.
-func (a *app) markDown(cmd *cobra.Command, args []string) error {
-	got, err := fetch[object](cmd.Context(), byID(a.api.GetNode), args...)
-	if err != nil || got.value == nil {
-		return cmp.Or(err, errNotBerth)
-	}
-	got.value["state"] = jsontext.Value(`"down"`)
-	return a.putNode(cmd, args[0], got.value)
 }

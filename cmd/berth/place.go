@@ -177,6 +177,8 @@ func unplaced(r client.Result, waited bool) error {
 		return noError("nothing would be placed")
 	case r.Pending > 0:
 		return noError(fmt.Sprintf("the request %s is queued, with %s to place", r.ID, count(r.Pending, "task")))
+	case r.State == client.RequestStateDropped:
+		return noError(fmt.Sprintf("the request %s is dropped, and has no tasks", r.ID))
 	}
-	return noError(fmt.Sprintf("the request %s is %s, and has no tasks", r.ID, r.State))
+	return noError(fmt.Sprintf("the request %s is %s, and has no tasks; a new request needs another id", r.ID, r.State))
 }

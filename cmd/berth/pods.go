@@ -37,7 +37,7 @@ func podColumns() columns[client.Pod] {
 
 func (a *app) placePodCommand(name, short string) *cobra.Command {
 	cmd := verb(name+" SERVICE POD", short, nil)
-	offers := cmd.Flags().String("offers", "", "a `file` of Mesos offers: one, a list, or an OFFERS event; - is standard input")
+	offers := offersFlag(cmd)
 	tasks := cmd.Flags().StringSlice("tasks", nil, "the `names` of the tasks to launch (default those whose goal is RUNNING)")
 	id := cmd.Flags().String("id", "", "the call's `id`; the same command with the same id gets the first answer")
 	dryRun := dryRunFlag(cmd)
@@ -88,7 +88,6 @@ func (a *app) placePod(cmd *cobra.Command, service, pod string, ask object) erro
 	if p.OfferID != nil && !a.json() && !value(p.DryRun) {
 		note(cmd, "Send the operations in an ACCEPT. This command with -o json%s prints them.", when(ask["id"] != nil, " --id "+string(ask["id"])))
 	}
-	operations := each(p.Operations, func(operation client.MesosMessage) string { return dig(operation, "type") })
-	return a.print(cmd, got.text, slices.Concat(fields("POD", pod, "NODE", value(p.Node), "OFFER", value(p.OfferID), "OPERATIONS", commas(operations)),
+	return a.print(cmd, got.text, slices.Concat(fields("POD", pod, "NODE", value(p.Node), "OFFER", value(p.OfferID), "OPERATIONS", when(p.OfferID != nil, operationTypes(p.Operations))),
 		taskColumns().section(p.Tasks), killRows(p.Kill))...)
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"math"
 	"net/http"
 	"slices"
@@ -26,8 +27,46 @@ func (a *app) requestsCommand() *cobra.Command {
 		listCommand(a, "list", "List live requests", listOf(a.api.ListRequests), requestColumns(), "state=waiting, placed, finished or expired", "queue"),
 		verb("get REQUEST", "Show a request with its tasks, and why the rest wait", show(a, byID(a.api.GetRequest), resultRows)),
 		verb("release REQUEST", "Release all of a request; its volumes are kept", a.done(byID(a.api.ReleaseRequest), "Released", "request")),
-		renew,
+		a.amendCommand(), renew,
 		verb("confirm REQUEST", "Make a hold last", show(a, byID(a.api.ConfirmHold), resultRows)))
+}
+
+func (a *app) amendCommand() *cobra.Command {
+	var change client.Amendment
+	cmd := verb("amend REQUEST", "Change what a request still waits for; it keeps its age", nil)
+	cmd.Example = "  berth requests amend train --count 4\n  berth requests amend train --pending 0"
+	resources := resourceFlags(cmd)
+	count := cmd.Flags().Int("count", 0, "how many tasks in all, counting those that were placed")
+	pending := cmd.Flags().Int("pending", 0, "how many more tasks; 0 ends the wait")
+	priority := cmd.Flags().Int32("priority", 0, "larger goes first")
+	cmd.MarkFlagsOneRequired("count", "pending", "priority", "cpus", "mem", "disk", "gpus", "resource")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		change.Count, change.Pending, change.Priority = ifGiven(cmd, "count", count), ifGiven(cmd, "pending", pending), ifGiven(cmd, "priority", priority)
+		if len(resources) > 0 {
+			// The API replaces a size whole, but a flag for one amount must not clear the others.
+			now, err := fetch[struct {
+				Resources client.Quantities `json:"resources"`
+			}](cmd.Context(), byID(a.api.GetRequest), args...)
+			if err != nil {
+				return err
+			}
+			change.Resources = &client.Quantities{}
+			maps.Copy(*change.Resources, now.value.Resources)
+			maps.Copy(*change.Resources, resources)
+		}
+		return show(a, func(ctx context.Context, args []string) (*http.Response, error) {
+			return a.api.AmendRequest(ctx, args[0], nil, change)
+		}, resultRows)(cmd, args)
+	}
+	return cmd
+}
+
+// ifGiven returns a flag's value, or nil if the command line lacks the flag.
+func ifGiven[T any](cmd *cobra.Command, name string, value *T) *T {
+	if !cmd.Flags().Changed(name) {
+		return nil
+	}
+	return value
 }
 
 func ttlFlag(cmd *cobra.Command, seconds **int32, usage string) {
@@ -69,7 +108,7 @@ func refusalRows(reasons []client.Reason, verdict *client.Verdict, nearest *clie
 		return []string{r.Code, strconv.Itoa(r.Nodes), r.Message}
 	}}.section(reasons)
 	if nearest != nil {
-		lacks := cmp.Or(when(len(nearest.Shortfall) > 0, "which lacks "+amounts(nearest.Shortfall)), "ruled out by "+commas(nearest.Codes))
+		lacks := cmp.Or(when(len(nearest.Shortfall) > 0, "which lacks "+amounts(nearest.Shortfall)), "which is ruled out: "+commas(nearest.Codes))
 		rows = append(rows, say("The nearest node is %s, %s.", nearest.Node, lacks)...)
 	}
 	if value(verdict) == client.VerdictNeverFits {
@@ -90,7 +129,9 @@ func (a *app) tasksCommand() *cobra.Command {
 func taskColumns() columns[client.Task] {
 	return columns[client.Task]{"TASK STATE NODE RESOURCES GPUS PORTS VOLUMES", func(t client.Task) []string {
 		volumes := each(t.Volumes, func(v client.TaskVolume) string { return v.Path + "=" + mebibytes(v.Size) })
-		return []string{t.ID, t.State, t.Node, amounts(t.Resources), commas(t.Devices), pairs(t.Ports, verbatim), commas(volumes)}
+		// These ask something of the task's owner.
+		marks := when(t.Victim != nil, ",victim") + when(t.ReplacedBy != nil, ",replaced") + when(value(t.Unwanted), ",unwanted")
+		return []string{t.ID, t.State + marks, t.Node, amounts(t.Resources), commas(t.Devices), pairs(t.Ports, verbatim), commas(volumes)}
 	}}
 }
 
@@ -102,7 +143,7 @@ func describeTask(t client.Task) [][]string {
 	return slices.Concat(taskColumns().fields(t),
 		fields("NAME", value(t.Name), "REQUEST", value(t.Request), "QUEUE", value(t.Queue), "PARTITION", value(t.Partition),
 			"SERVICE", value(t.Service), "POD", value(t.Pod), "TAGS", commas(value(t.Tags)), "MESSAGE", value(t.Message),
-			"VICTIM", when(t.Victim != nil, "for "+victim.For+" by "+moment(&victim.Deadline))),
+			"REPLACES", value(t.Replaces), "REPLACED-BY", value(t.ReplacedBy), "VICTIM", when(t.Victim != nil, "for "+victim.For+" by "+moment(&victim.Deadline))),
 		volumes.section(t.Volumes))
 }
 

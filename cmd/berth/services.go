@@ -35,7 +35,7 @@ func (a *app) servicesCommand() *cobra.Command {
 	return noun("services", "Install, inspect and uninstall services",
 		listCommand(a, "list", "List services", listOf(a.api.ListServices), serviceColumns()),
 		verb("get SERVICE", "Show a service; -o json has its spec", show(a, byID(a.api.GetService), describeService)),
-		put,
+		put, a.reportCommand(), a.cleanupCommand(),
 		a.destructive("releases every pod and volume of the service %s",
 			verb("uninstall SERVICE", "Release all that a service holds", show(a, byID(a.api.UninstallService), describeService))))
 }
@@ -79,12 +79,15 @@ func (a *app) putService(cmd *cobra.Command, spec []byte, dryRun bool) (now answ
 			return a.api.PutServiceWithBody(ctx, name, &client.PutServiceParams{DryRun: &dryRun}, "application/yaml", bytes.NewReader(spec))
 		})
 	}
-	if now, err = put(true); err != nil || dryRun {
+	if now, err = put(true); err != nil {
 		return now, before, err
 	}
 	there, err := persist[client.Service](cmd.Context(), byID(a.api.GetService), name)
 	if err != nil && !refusedWith(err, "not_found") {
 		return now, before, err
+	}
+	if dryRun {
+		return now, there.value, nil
 	}
 	var cuts []string
 	for _, kind := range slices.Sorted(maps.Keys(there.value.Pods)) {

@@ -122,7 +122,7 @@ func readGrowth(g client.Growth) finding {
 	unplaced := columns[client.UnplacedRequest]{"REQUEST PENDING WHY", func(r client.UnplacedRequest) []string {
 		return []string{r.Request, strconv.Itoa(r.Pending), messages(r.Reasons)}
 	}}
-	rows := say("%s would place %d of the %s that wait.", count(g.Nodes, "such node"), g.Placed, count(g.Pending, "task"))
+	rows := say("%s would place %d of %s.", count(g.Nodes, "such node"), g.Placed, count(g.Pending, "waiting task"))
 	return finding{append(rows, unplaced.section(g.Unplaced)...), g.Truncated, unless(g.Clears, "some work would go on waiting")}
 }
 

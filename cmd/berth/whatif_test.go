@@ -28,7 +28,7 @@ func TestWhatIf(t *testing.T) {
 	sh.do(exitNo, "what-if loss", "east yes 1 0 moving=1 west no 1 1 blocked=1", "db.0 b blocked")
 
 	sh.do(exitNo, "place --id big --cpus 4 --count 3")
-	sh.do(0, "what-if growth --cpus 8", "2 such nodes would place 3 of the 3 tasks")
+	sh.do(0, "what-if growth --cpus 8", "2 such nodes would place 3 of 3 waiting tasks")
 	sh.do(exitNo, "what-if growth --cpus 2", "REQUEST PENDING WHY big 3")
 	sh.do(0, "explain big", "CAUSE no_room", "insufficient", "REMEDY PLACES CHANGE", "reduce")
 	sh.do(0, "explain web", "STATE placed")
