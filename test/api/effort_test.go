@@ -13,7 +13,7 @@ import (
 func TestABatchOfHopelessSearchesIsCutShort(t *testing.T) {
 	apitest.Each(t, func(t *testing.T, s *apitest.Server) {
 		addNodes(s, items(200, `{"id":"n#","resources":{"cpus":1}}`))
-		const n = 800
+		const n = 1600
 		ask := `{"id":"r#","resources":{"cpus":1},"constraints":[["model","LIKE","#(x*){250}"]]}`
 		results := apitest.As[batch](s.Post("/v1/requests/batch", `{"requests":[`+items(n, ask)+`]}`)).Results
 		var kinds []string
@@ -27,6 +27,17 @@ func TestABatchOfHopelessSearchesIsCutShort(t *testing.T) {
 		equal(t, "the reasons when asked for", getRequest(s, results[terse].ID).Reasons, []reason{{"constraint", "", 200}})
 		s.Get(fmt.Sprint("/v1/requests/r", n-1)).Want(404)
 		refused(s, strings.ReplaceAll(ask, "#", fmt.Sprint(n-1)), "never_fits", reason{"constraint", "", 200})
+	})
+}
+
+// Each task must step over the nodes of those before it, since its affinity could have let it onto them.
+func TestARequestThatTakesTooMuchSearchingIsRefused(t *testing.T) {
+	apitest.Each(t, func(t *testing.T, s *apitest.Server) {
+		addNodes(s, items(1000, `{"id":"n#","resources":{"cpus":2}}`))
+		const ask = `{"id":"r","count":%d,"resources":{"cpus":1},"tags":["t"],
+			"affinity":[{"any":[{"tag":"t","max":0},{"tag":"t","min":2}]},{"constraint":["model","UNLIKE","(x*){250}"]}]}`
+		unchanged(s, func() { s.Post("/v1/requests", fmt.Sprintf(ask, 1000)).Refused(422, "count", "too_costly") })
+		equal(t, "tasks of a smaller one under the same id", len(submit(s, fmt.Sprintf(ask, 500)).Tasks), 500)
 	})
 }
 

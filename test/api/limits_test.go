@@ -25,6 +25,10 @@ func TestLimitsHoldExactly(t *testing.T) {
 		putNode, postRequest, putConfig = "PUT /v1/nodes/n", "POST /v1/requests", "PUT /v1/config"
 		sized                           = `{"resources":{"cpus":1},`
 	)
+	longTags := make([]string, 32) // 8 KiB a task
+	for i := range longTags {
+		longTags[i] = fmt.Sprintf(`"%0192d"`, i)
+	}
 	apitest.Each(t, func(_ *testing.T, s *apitest.Server) {
 		for i, c := range []struct {
 			call        string
@@ -50,6 +54,8 @@ func TestLimitsHoldExactly(t *testing.T) {
 			{postRequest, 4096, text(sized + `"constraints":[["a","IS","%s"]]}`), "constraints[0]", "invalid_constraint"},
 			{postRequest, 256, number(sized + `"constraints":[["a","LIKE","(x?){%d}"]]}`), "constraints", "invalid_constraint"},
 			{postRequest, 131, text(sized + `"constraints":[["a","LIKE","(%s){1000}"]]}`), "constraints", "invalid_constraint"},
+			{postRequest, 4, list(sized+`"affinity":[_ITEMS]}`, `{"constraint":["a#","LIKE","(x?){64}"]}`), "affinity", "invalid_constraint"},
+			{postRequest, 8192, number(sized + `"count":%d,"tags":[` + strings.Join(longTags, ",") + `]}`), "count", "too_many"},
 			{postRequest, 32, list(sized+`"tags":[_ITEMS]}`, `"t#"`), "tags", "too_many"},
 			{postRequest, 64, list(sized+`"affinity":[_ITEMS]}`, `{"tag":"t#","max":0}`), "affinity[64]", "too_many"},
 			{postRequest, 1000, list(sized+`"locality":{"hosts":[_ITEMS]}}`, `"h#"`), "locality.hosts", "too_many"},

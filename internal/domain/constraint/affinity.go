@@ -56,7 +56,30 @@ func CheckAffinities(affinities []Affinity) error {
 		}
 	}
 	check("", affinities, 1)
+	if len(faults) == 0 {
+		rules, _ := flatten(affinities)
+		faults.Include("", checkPatterns(rules))
+	}
 	return faults.Err()
+}
+
+// flatten lists the constraints among affinities, and counts the tags.
+func flatten(affinities []Affinity) (rules []Rule, tags int) {
+	for _, a := range affinities {
+		inner, n := flatten(slices.Concat(a.All, a.Any))
+		if rules, tags = append(rules, inner...), tags+n; a.Constraint != nil {
+			rules = append(rules, *a.Constraint)
+		} else if a.Tag != "" {
+			tags++
+		}
+	}
+	return rules, tags
+}
+
+// Effort is about what testing affinities on one node may cost, as for a Filter.
+func Effort(affinities []Affinity) int {
+	rules, tags := flatten(affinities)
+	return tags + Loosest(rules, nil, true).Effort()
 }
 
 func (a *Affinity) check() error {

@@ -145,6 +145,17 @@ func (f Filter) NoLooser(earlier Filter) bool {
 	return slices.EqualFunc(f, earlier, func(a, b Test) bool { return a.ceiling <= b.ceiling })
 }
 
+// Lasting returns f without the tests that loosen every few tasks: those that balance over groups of nodes.
+// It reports false unless f has tests of both kinds.
+func (f Filter) Lasting() (Filter, bool) {
+	balances := func(t Test) bool { return (t.op == groupBy || t.op == spread) && t.Field() != Hostname }
+	if len(f) < 2 || !slices.ContainsFunc(f, balances) {
+		return nil, false
+	}
+	lasting := slices.DeleteFunc(slices.Clone(f), balances)
+	return lasting, len(lasting) > 0
+}
+
 // Hostname returns the one hostname that the filter allows, if it names one.
 func (f Filter) Hostname() (string, bool) {
 	for _, t := range f {

@@ -138,20 +138,7 @@ func (d *Demand) assignPorts(free resource.Ranges) (ports []int64, m miss, lacki
 			lacking += resource.One
 		}
 	}
-	// n ports compete for at most n numbers, so each one's n lowest are all the choice that matters.
-	choices := make([][]int64, len(dynamic))
-	for i, at := range dynamic {
-		allowed := free
-		if within := d.Ports[at].Within; len(within) > 0 {
-			allowed = free.Intersect(within)
-		}
-		for _, r := range allowed {
-			for n := r.Begin; n <= r.End && len(choices[i]) < len(dynamic); n++ {
-				choices[i] = append(choices[i], n)
-			}
-		}
-	}
-	numbers, unmatched := match(choices)
+	numbers, unmatched := d.matchPorts(free, dynamic)
 	if lacking += resource.Amount(unmatched) * resource.One; lacking > 0 {
 		return nil, m, lacking
 	}
@@ -162,6 +149,31 @@ func (d *Demand) assignPorts(free resource.Ranges) (ports []int64, m miss, lacki
 		}
 	}
 	return ports, m, 0
+}
+
+// matchPorts finds numbers for the dynamic ports, which are given by index.
+func (d *Demand) matchPorts(free resource.Ranges, dynamic []int) (numbers []int64, unmatched int) {
+	// n ports compete for at most n numbers, so each one's n lowest are all the choice that matters.
+	lowest := func(allowed resource.Ranges) []int64 {
+		numbers := make([]int64, 0, len(dynamic))
+		for i := 0; i < len(allowed) && len(numbers) < len(dynamic); i++ {
+			for n := allowed[i].Begin; n <= allowed[i].End && len(numbers) < len(dynamic); n++ {
+				numbers = append(numbers, n)
+			}
+		}
+		return numbers
+	}
+	numbers = lowest(free)
+	if !slices.ContainsFunc(d.Ports, func(port spec.Port) bool { return len(port.Within) > 0 }) {
+		return numbers, len(dynamic) - len(numbers)
+	}
+	choices := make([][]int64, len(dynamic))
+	for i, at := range dynamic {
+		if choices[i] = numbers; len(d.Ports[at].Within) > 0 {
+			choices[i] = lowest(free.Intersect(d.Ports[at].Within))
+		}
+	}
+	return match(choices)
 }
 
 // assignMounts gives each volume the smallest disk that suits it and leaves the others a disk.

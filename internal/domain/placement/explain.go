@@ -32,7 +32,7 @@ func (f *Fleet) Explain(q *Query) *Refusal {
 	} else {
 		e.addAll(f)
 	}
-	if f.Effort += e.looks * e.peerless.Effort(); e.tally.nodes == 0 {
+	if f.Effort += e.looks * q.effort(e.peerless); e.tally.nodes == 0 {
 		return Never(NoNodes, "the cluster has no nodes")
 	}
 	refusal := e.tally.Refusal("nodes")
@@ -106,20 +106,38 @@ func (e *explainer) bar(m *member) Bar {
 	return bar
 }
 
-// Holds returns a bound on how many of the query's tasks the fleet could hold if it were empty.
-func (f *Fleet) Holds(q *Query, enough int) (tasks int) {
+// Holder returns a test of whether the nodes that meet a query's partitions, tiers and rules might hold so many
+// tasks, if they were empty. However many demands are tested, it tries the rules on each node once.
+func (f *Fleet) Holder(q *Query) func(d *Demand, tasks int) bool {
 	peerless := constraint.Loosest(q.Rules, nil, true)
 	effort := peerless.Effort()
+	var untried [][]*member
 	for _, name := range q.Partitions {
-		p := f.partitions[name]
-		for i := 0; p != nil && i < len(p.members) && tasks < enough; i++ {
-			f.Effort += effort
-			if m := p.members[i]; q.inTiers(m.Node) && peerless.Failing(&m.Location) == nil && q.Demand.Fits(&m.Empty) {
-				tasks += q.Demand.times(&m.Empty, enough)
-			}
+		if p := f.partitions[name]; p != nil {
+			untried = append(untried, p.members)
 		}
 	}
-	return tasks
+	var met []*member
+	return func(d *Demand, tasks int) bool {
+		for i := 0; i < len(met) && tasks > 0; i++ {
+			if f.Effort++; d.Fits(&met[i].Empty) {
+				tasks -= d.times(&met[i].Empty, tasks)
+				// What holds one demand is likely to hold the next.
+				met[i], met[i/2] = met[i/2], met[i]
+			}
+		}
+		for i := range untried {
+			for ; len(untried[i]) > 0 && tasks > 0; untried[i] = untried[i][1:] {
+				f.Effort += effort
+				if m := untried[i][0]; q.inTiers(m.Node) && peerless.Failing(&m.Location) == nil {
+					if met = append(met, m); d.Fits(&m.Empty) {
+						tasks -= d.times(&m.Empty, tasks)
+					}
+				}
+			}
+		}
+		return tasks <= 0
+	}
 }
 
 // times bounds how often a demand that fits a room fits it, up to most.

@@ -1,8 +1,6 @@
 package placement
 
 import (
-	"slices"
-
 	"github.com/berth/berth/internal/domain/index"
 	"github.com/berth/berth/internal/domain/node"
 	"github.com/berth/berth/internal/domain/resource"
@@ -11,7 +9,7 @@ import (
 // Fleet is the registered nodes, indexed by what they have free.
 type Fleet struct {
 	Registry *resource.Registry
-	// Effort only grows. It counts the nodes that were looked at in vain, each by what its tests cost.
+	// Effort only grows. It counts the nodes and racks that were looked at and not chosen, each by what that cost.
 	Effort int
 
 	byID       map[string]*member
@@ -50,6 +48,7 @@ type member struct {
 	partition           *partition
 	rack                *rack
 	inPartition, inRack int // positions in their members
+	inHost              int // and among the nodes with its hostname
 	item                index.Item[*member]
 	rank                rank
 	open                bool
@@ -153,7 +152,8 @@ func (f *Fleet) list(m *member) {
 	m.partition, m.inPartition, p.members = p, len(p.members), append(p.members, m)
 	p.screens = nil
 	m.rack, m.inRack, r.members = r, len(r.members), append(r.members, m)
-	f.byHost[m.Location.Hostname] = append(f.byHost[m.Location.Hostname], m)
+	host := m.Location.Hostname
+	m.inHost, f.byHost[host] = len(f.byHost[host]), append(f.byHost[host], m)
 	f.count(m, 1)
 	p.largest = p.largest.Max(Supply(nil, &m.Empty))
 	m.item.Mask, m.rank.suits = f.sieves.mask(m, ^uint64(0)), p.valuer.suits(&m.Location)
@@ -172,7 +172,7 @@ func (f *Fleet) unlist(m *member) {
 		delete(f.partitions, m.Partition)
 	}
 	host := m.Location.Hostname
-	if f.byHost[host] = slices.DeleteFunc(f.byHost[host], func(other *member) bool { return other == m }); len(f.byHost[host]) == 0 {
+	if f.byHost[host] = takeOut(f.byHost[host], m, func(m *member) *int { return &m.inHost }); len(f.byHost[host]) == 0 {
 		delete(f.byHost, host)
 	}
 }

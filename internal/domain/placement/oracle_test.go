@@ -66,6 +66,11 @@ func (w *world) randomQuery(t *testing.T) (*Query, resource.Amounts) {
 		q.Demand.Mounts = []Mount{{Volume: spec.Volume{Size: units(pick(r, 50, 200))}}}
 	case 2:
 		q.Tiers = []Tier{{Hosts: []string{pick(r, w.nodes...).Location.Hostname}}, {Racks: []string{pick(r, "r1", "r2")}}, {Others: true}}[:1+r.IntN(3)]
+	case 3:
+		q.Tiers = []Tier{{Racks: []string{"r1"}, Others: r.IntN(2) == 0}}
+		for range 2 * shortList {
+			q.Tiers[0].Hosts = append(q.Tiers[0].Hosts, pick(r, w.nodes...).Location.Hostname)
+		}
 	}
 	rows := pick(r, nil, nil, nil, [][]string{{"model", "LIKE", "T4|A.*"}}, [][]string{{"model", "IS", "V100"}}, [][]string{{"@hostname", "UNIQUE"}}, [][]string{{"@zone", "SPREAD"}, {"@hostname", "SPREAD"}}, [][]string{{"@zone", "GROUP_BY", "2"}, {"@rack", "MAX_PER", "3"}})
 	var err error
@@ -96,7 +101,8 @@ func (w *world) oracle(q *Query) *member {
 				var fitting []*member
 				for _, n := range w.nodes {
 					m := w.byID[n.ID]
-					if n.Partition == partition && n.State == node.Ready && !m.Overdrawn() && tier.has(n) && filter.Failing(&n.Location) == nil && holds(&m.Free, &q.Demand) {
+					named := slices.Contains(tier.Hosts, n.Location.Hostname) || slices.Contains(tier.Racks, n.Location.Rack)
+					if n.Partition == partition && n.State == node.Ready && !m.Overdrawn() && named != tier.Others && filter.Failing(&n.Location) == nil && holds(&m.Free, &q.Demand) {
 						fitting = append(fitting, m)
 					}
 				}
@@ -157,7 +163,7 @@ func (w *world) place(t *testing.T) (placed, refused int) {
 	t.Helper()
 	q, size := w.randomQuery(t)
 	search := w.Search(q)
-	for range pick(w.random, 1, 1, 6) {
+	for range pick(w.random, 1, 1, 1, 1, 6, 6, 25) {
 		choice, found := search.Next()
 		want := w.oracle(q)
 		if found != (want != nil) || found && choice.Node.ID != want.ID {

@@ -24,7 +24,7 @@ func (s *Search) leastLoss(p *partition, filter constraint.Filter, takes func(*m
 	var buffer [8]int
 	room := tightStates
 	search := index.Search[*member]{Least: demand.Need()}
-	done := s.fleet.sift(&search, filter, demand, takes)
+	done := s.fleet.sift(&search, filter, demand, s.query.effort(filter), takes)
 	defer done()
 	takes = search.Accept
 	consider := func(m *member) (full bool) {

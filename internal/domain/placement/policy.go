@@ -5,7 +5,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/berth/berth/internal/domain/constraint"
 	"github.com/berth/berth/internal/domain/index"
 	"github.com/berth/berth/internal/domain/resource"
 )
@@ -77,49 +76,96 @@ func (m *member) crowding(demand *Demand) index.Cost {
 }
 
 // bestOf returns the accepted one of a few members that is roomiest for Spread, and otherwise tightest.
-func (q *Query) bestOf(members []*member, accept func(*member) bool) *member {
-	if q.Policy != Spread {
-		return cheapest(members, func(*member) int { return 0 }, cmp.Compare, accept)
+func (s *Search) bestOf(in pass, members []*member, accept func(*member) bool) *member {
+	if len(members) == 0 {
+		return nil
 	}
+	q := s.query
+	if q.Policy != Spread {
+		s.fleet.Effort += len(members) / 4
+		return cheapest(members, func(*member) int { return 0 }, cmp.Compare, s.counted(in, accept))
+	}
+	s.fleet.Effort += 2 * len(members)
 	return cheapest(members, func(m *member) standing {
 		s := m.partition.standing(m.rack, &q.Demand)
 		s.ofNode = m.crowding(&q.Demand)
 		return s
-	}, standing.compare, accept)
+	}, standing.compare, s.counted(in, accept))
+}
+
+// counted adds each node that accept refuses to the fleet's effort.
+func (s *Search) counted(in pass, accept func(*member) bool) func(*member) bool {
+	effort := s.query.effort(in.filter)
+	return func(m *member) bool {
+		accepted := accept(m)
+		if !accepted {
+			s.fleet.Effort += effort
+		}
+		return accepted
+	}
 }
 
 // smallRack is the size up to which looking at each node of a rack beats searching the index.
 const smallRack = 128
 
-// roomiest returns the roomiest node that takes the demand, in the roomiest rack that has one.
-func (s *Search) roomiest(p *partition, filter constraint.Filter, takes func(*member) bool) *member {
-	demand := &s.query.Demand
-	search := index.Search[*member]{Least: demand.Need()}
-	defer s.fleet.sift(&search, filter, demand, takes)()
-	// The index soon tells that no node will do, where the racks would have to be gone through.
-	if _, found := p.open.First(&search); !found {
-		return nil
+// rackList is the racks that may still have a node for a pass.
+type rackList struct {
+	pass
+	left []standing
+}
+
+func (l *rackList) reset(in pass) {
+	l.left = l.left[:0]
+	if !in.tier.onlyRacks() {
+		l.left = slices.Grow(l.left, len(in.partition.racks))
+		for _, r := range in.partition.racks {
+			l.left = append(l.left, standing{rack: r})
+		}
+		return
 	}
-	racks := make([]standing, 0, len(p.racks))
-	for _, r := range p.racks {
-		if demand.Scalars.FitsIn(r.free) {
-			racks = append(racks, p.standing(r, demand))
+	for _, name := range in.tier.Racks {
+		if r := in.partition.racks[name]; r != nil {
+			l.left = append(l.left, standing{rack: r})
 		}
 	}
+}
+
+// roomiest returns the roomiest node that takes the demand, in the roomiest rack that has one.
+func (s *Search) roomiest(in pass) *member {
+	racks, demand := &s.racks, &s.query.Demand
+	if !s.covers(racks.pass, in) {
+		// The index soon tells that no node will do, where the racks would have to be gone through.
+		if !in.tier.onlyRacks() && s.tightest(in) == nil {
+			return nil
+		}
+		racks.reset(in)
+	}
+	racks.pass, racks.left = in, slices.DeleteFunc(racks.left, func(r standing) bool { return !demand.Scalars.FitsIn(r.free) })
+	if len(racks.left) == 0 {
+		return nil
+	}
+	for i, r := range racks.left {
+		racks.left[i] = in.partition.standing(r.rack, demand)
+	}
+	search := index.Search[*member]{Least: demand.Need()}
+	defer s.fleet.sift(&search, in.filter, demand, s.query.effort(in.filter), func(m *member) bool { return s.takes(in, m) })()
 	// The best rack nearly always has a node, so the rest are sorted only when it has none.
-	if m := p.roomiestIn(slices.MinFunc(racks, standing.compare).rack, demand, &search); m != nil {
+	s.fleet.Effort += len(racks.left)
+	if m := s.roomiestIn(slices.MinFunc(racks.left, standing.compare).rack, &search); m != nil {
 		return m
 	}
-	slices.SortFunc(racks, standing.compare)
-	for _, r := range racks[1:] {
-		if m := p.roomiestIn(r.rack, demand, &search); m != nil {
+	s.fleet.Effort += len(racks.left)
+	slices.SortFunc(racks.left, standing.compare)
+	for racks.left = racks.left[1:]; len(racks.left) > 0; racks.left = racks.left[1:] {
+		if m := s.roomiestIn(racks.left[0].rack, &search); m != nil {
 			return m
 		}
 	}
 	return nil
 }
 
-func (p *partition) roomiestIn(r *rack, demand *Demand, search *index.Search[*member]) *member {
+func (s *Search) roomiestIn(r *rack, search *index.Search[*member]) *member {
+	demand := &s.query.Demand
 	cost := func(m *member) index.Cost { return m.crowding(demand) }
 	if len(r.members) <= smallRack {
 		var buffer [smallRack]*member
@@ -130,6 +176,7 @@ func (p *partition) roomiestIn(r *rack, demand *Demand, search *index.Search[*me
 	inRack.Accept = func(m *member) bool { return m.rack == r && search.Accept(m) }
 	var best resource.Vector
 	bound := func(most resource.Vector, after *member) index.Cost {
+		s.fleet.Effort++
 		// The best that a node could have is the most of what counts for it, and the least of what counts against it.
 		best = append(best[:0], most[Summary:]...)
 		for slot := resource.GPUsSlot; slot < len(best); slot++ {
@@ -143,7 +190,7 @@ func (p *partition) roomiestIn(r *rack, demand *Demand, search *index.Search[*me
 		}
 		return crowding(Roominess(best, r.free, demand.Scalars))
 	}
-	m, _ := p.open.Cheapest(&inRack, bound, cost)
+	m, _ := r.members[0].partition.open.Cheapest(&inRack, bound, cost)
 	return m
 }
 

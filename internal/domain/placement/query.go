@@ -19,6 +19,8 @@ type Query struct {
 	Peers      *constraint.Peers
 	// Bar may rule out further nodes.
 	Bar func(*node.Account) Bar
+	// BarEffort is what Bar adds to the effort of a look at a node.
+	BarEffort int
 	// Lifts says that placing a task can lift Bar from a node.
 	Lifts bool
 	// Kept, if set, lists the room on a node that is kept for other work.
@@ -34,6 +36,8 @@ type Tier struct {
 	Hosts  []string
 	Racks  []string
 	Others bool
+
+	sets *[3]map[string]bool // of long lists, built on demand
 }
 
 var anywhere = []Tier{{Others: true}}
@@ -45,8 +49,32 @@ func (q *Query) tiers() []Tier {
 	return q.Tiers
 }
 
+// shortList is the length up to which reading a tier's lists beats keeping them as sets.
+const shortList = 16
+
 func (t *Tier) has(n *node.Node) bool {
-	return t.Others != (slices.Contains(t.Nodes, n.ID) || slices.Contains(t.Hosts, n.Location.Hostname) || slices.Contains(t.Racks, n.Location.Rack))
+	if len(t.Nodes)+len(t.Hosts)+len(t.Racks) <= shortList {
+		return t.Others != (slices.Contains(t.Nodes, n.ID) || slices.Contains(t.Hosts, n.Location.Hostname) || slices.Contains(t.Racks, n.Location.Rack))
+	}
+	if t.sets == nil {
+		t.sets = &[3]map[string]bool{setOf(t.Nodes), setOf(t.Hosts), setOf(t.Racks)}
+	}
+	return t.Others != (t.sets[0][n.ID] || t.sets[1][n.Location.Hostname] || t.sets[2][n.Location.Rack])
+}
+
+func setOf(names []string) map[string]bool {
+	set := make(map[string]bool, len(names))
+	for _, name := range names {
+		set[name] = true
+	}
+	return set
+}
+
+func (t *Tier) onlyRacks() bool { return !t.Others && len(t.Nodes)+len(t.Hosts) == 0 }
+
+// effort is about what a look at one node may cost, counting a plain one as 1.
+func (q *Query) effort(filter constraint.Filter) int {
+	return filter.Effort() + q.BarEffort + len(q.Demand.Ports)/2 + len(q.Demand.Mounts)
 }
 
 // OnHost returns the nodes with a hostname.

@@ -21,23 +21,31 @@ type Choice struct {
 type Search struct {
 	fleet *Fleet
 	query *Query
-	// In last's partition and tier, every node ranked before from failed under filter, except last itself,
-	// which has since filled up and moved. This keeps a request that needs a node per task linear.
-	last   *member
-	tier   *Tier
-	from   rank
-	filter constraint.Filter
+	// These keep a request that needs a node per task linear. floor is for the tests that seldom loosen.
+	cursor, floor cursor
+	racks         rackList // for Spread
 	// credited is the nodes in the query's Credit that still have room. Only chosen can have joined them since.
 	credited []*member
 	chosen   *member
-	barren   []barren
+	barren   []pass // they found no node
 }
 
-// barren is a filter under which a tier of a partition had no node, and so will have none later in the search.
-type barren struct {
+// pass is a look through one tier of a partition under a filter.
+type pass struct {
 	partition *partition
 	tier      *Tier
 	filter    constraint.Filter
+}
+
+// covers reports whether the nodes that failed an earlier pass must fail this one too.
+func (s *Search) covers(earlier, now pass) bool {
+	return earlier.partition == now.partition && earlier.tier == now.tier && !s.query.Lifts && now.filter.NoLooser(earlier.filter)
+}
+
+// cursor says that every node ranked before from fails a pass.
+type cursor struct {
+	pass
+	from rank
 }
 
 // Search starts a search.
@@ -56,12 +64,18 @@ func (s *Search) Next() (Choice, bool) {
 		s.credited = append(s.credited, s.chosen)
 	}
 	s.credited = slices.DeleteFunc(s.credited, func(m *member) bool { return q.Credit[m.ID] == nil || !q.Demand.Fits(q.Room(m.Account)) })
+	// The node that was chosen has filled up, and so moved forward.
+	for _, c := range [...]*cursor{&s.cursor, &s.floor} {
+		if c.partition != nil && s.chosen != nil && s.chosen.rank.compare(&c.from) < 0 && s.takes(c.pass, s.chosen) {
+			c.from = s.chosen.rank
+		}
+	}
 	filters, tiers := constraint.Filters(q.Rules, q.Peers, true), q.tiers()
 	for _, name := range q.Partitions {
 		p := s.fleet.partitions[name]
 		for i := 0; p != nil && i < len(tiers); i++ {
 			for _, filter := range filters {
-				if m := s.look(p, &tiers[i], filter); m != nil {
+				if m := s.look(pass{p, &tiers[i], filter}); m != nil {
 					grant, _ := q.Demand.Assign(q.Room(m.Account))
 					s.chosen = m
 					return Choice{grant, m.Account, tiers[i].Name}, true
@@ -72,57 +86,77 @@ func (s *Search) Next() (Choice, bool) {
 	return Choice{}, false
 }
 
-func (s *Search) look(p *partition, tier *Tier, filter constraint.Filter) *member {
-	at := slices.IndexFunc(s.barren, func(b barren) bool { return b.partition == p && b.tier == tier })
-	if at >= 0 && filter.NoLooser(s.barren[at].filter) {
+func (s *Search) look(in pass) *member {
+	at := slices.IndexFunc(s.barren, func(b pass) bool { return b.partition == in.partition && b.tier == in.tier })
+	if at >= 0 && s.covers(s.barren[at], in) {
 		return nil
 	}
-	m := s.best(p, tier, filter)
+	m := s.best(in)
 	switch {
-	case m != nil || s.query.Lifts:
+	case m != nil:
 	case at >= 0:
-		s.barren[at].filter = filter
+		s.barren[at] = in
 	default:
-		s.barren = append(s.barren, barren{p, tier, filter})
+		s.barren = append(s.barren, in)
 	}
 	return m
 }
 
-func (s *Search) best(p *partition, tier *Tier, filter constraint.Filter) *member {
+// fits leaves the tier aside.
+func (s *Search) fits(in pass, m *member) bool {
 	q := s.query
-	fits := func(m *member) bool {
-		return m.partition == p && q.admits(m, filter) && q.Demand.Fits(q.Room(m.Account))
-	}
-	takes := func(m *member) bool { return tier.has(m.Node) && fits(m) }
-	if best := q.bestOf(s.credited, takes); best != nil {
-		return best
-	}
-	switch named, ok := s.fleet.named(p, tier, filter); {
-	case ok && tier.Others:
-		return q.bestOf(named, takes)
-	case ok:
-		return q.bestOf(named, fits)
-	case q.Policy == Spread:
-		return s.roomiest(p, filter, takes)
-	case p.valuer != nil && q.weighs(tier):
-		return s.leastLoss(p, filter, takes)
-	}
-	return s.tightest(p, tier, filter, takes)
+	return m.partition == in.partition && q.admits(m, in.filter) && q.Demand.Fits(q.Room(m.Account))
 }
 
-func (s *Search) tightest(p *partition, tier *Tier, filter constraint.Filter, takes func(*member) bool) *member {
-	search := index.Search[*member]{Least: s.query.Demand.Need()}
-	if s.last != nil && s.last.partition == p && s.tier == tier && !s.query.Lifts && filter.NoLooser(s.filter) {
-		if takes(s.last) {
-			s.filter = filter
-			return s.last
-		}
-		search.Passed = func(m *member) bool { return m.rank.compare(&s.from) < 0 }
+func (s *Search) takes(in pass, m *member) bool { return in.tier.has(m.Node) && s.fits(in, m) }
+
+func (s *Search) best(in pass) *member {
+	q := s.query
+	takes := func(m *member) bool { return s.takes(in, m) }
+	if best := s.bestOf(in, s.credited, takes); best != nil {
+		return best
 	}
-	defer s.fleet.sift(&search, filter, &s.query.Demand, takes)()
-	m, found := p.open.First(&search)
+	if q.Policy == Spread && in.tier.onlyRacks() {
+		return s.roomiest(in)
+	}
+	switch named, ok := s.fleet.named(in.partition, in.tier, in.filter); {
+	case ok && in.tier.Others:
+		return s.bestOf(in, named, takes)
+	case ok:
+		return s.bestOf(in, named, func(m *member) bool { return s.fits(in, m) })
+	case q.Policy == Spread:
+		return s.roomiest(in)
+	case in.partition.valuer != nil && q.weighs(in.tier):
+		return s.leastLoss(in.partition, in.filter, takes)
+	}
+	return s.tightest(in)
+}
+
+func (s *Search) tightest(in pass) *member {
+	var from *rank
+	if lasting, some := in.filter.Lasting(); some && !s.covers(s.cursor.pass, in) {
+		if s.first(&s.floor, pass{in.partition, in.tier, lasting}, nil) == nil {
+			return nil
+		}
+		from = &s.floor.from
+	}
+	return s.first(&s.cursor, in, from)
+}
+
+// first returns the first node in rank that a pass takes, and moves a cursor there. It starts at the cursor
+// if it can, and otherwise at from, which may be nil.
+func (s *Search) first(c *cursor, in pass, from *rank) *member {
+	search := index.Search[*member]{Least: s.query.Demand.Need()}
+	if s.covers(c.pass, in) {
+		from = &c.from
+	}
+	if from != nil {
+		search.Passed = func(m *member) bool { return m.rank.compare(from) < 0 }
+	}
+	defer s.fleet.sift(&search, in.filter, &s.query.Demand, s.query.effort(in.filter), func(m *member) bool { return s.takes(in, m) })()
+	m, found := in.partition.open.First(&search)
 	if found {
-		s.last, s.tier, s.from, s.filter = m, tier, m.rank, filter
+		*c = cursor{in, m.rank}
 	}
 	return m
 }
@@ -145,7 +179,7 @@ func (f *Fleet) Closest(q *Query, reachable func(*node.Account) bool) *node.Acco
 		named, ok := f.named(p, &tier, filter)
 		if !ok {
 			var search index.Search[*member]
-			sifted := f.sift(&search, filter, &Demand{}, could)
+			sifted := f.sift(&search, filter, &Demand{}, q.effort(filter), could)
 			if m, found := p.open.Cheapest(&search, bound, cost); found {
 				named = []*member{m}
 			}

@@ -69,7 +69,7 @@ func (ss *sieves) mask(m *member, bits uint64) uint64 {
 
 // sift makes a search accept what accept does, through a sieve once it has begun to step over nodes.
 // The function returned must be called when the search is over.
-func (f *Fleet) sift(search *index.Search[*member], filter constraint.Filter, demand *Demand, accept func(*member) bool) (done func()) {
+func (f *Fleet) sift(search *index.Search[*member], filter constraint.Filter, demand *Demand, effort int, accept func(*member) bool) (done func()) {
 	var s *sieve
 	skipped := 0
 	search.Accept = func(m *member) bool {
@@ -84,7 +84,7 @@ func (f *Fleet) sift(search *index.Search[*member], filter constraint.Filter, de
 		return false
 	}
 	return func() {
-		if f.Effort += skipped * filter.Effort(); s != nil && s.bit == 0 {
+		if f.Effort += skipped * effort; s != nil && s.bit == 0 {
 			if s.skipped += skipped; s.skipped >= len(f.byID) {
 				f.earn(s)
 			}

@@ -13,6 +13,12 @@ import (
 // MaxCycle limits the pods that one cycle places, and those that it lists as unplaced.
 const MaxCycle = 1000
 
+// A cycle also stops once its answer comes to about maxWeight bytes. Launches repeat their templates.
+const (
+	maxWeight    = 64 << 20
+	recordWeight = 2 << 10
+)
+
 // Round is the outcome of an offer cycle.
 type Round struct {
 	Framework string                `json:"framework"`
@@ -107,7 +113,7 @@ func answer(tx *ledger.Tx, service *ledger.Service, groups []offer.Group) (Round
 		at[s.ID] = i
 		round.Verdicts = append(round.Verdicts, Verdict{groups[i].IDs, s.Agent, s.Framework, s.Unstacked, s.release(tx, service.ID), nil})
 	}
-	jobs, placed := due(tx, service), 0
+	jobs, placed, weight := due(tx, service), 0, 0
 	if len(jobs) > 0 {
 		m.open(jobs[0].version.Spec)
 	}
@@ -119,8 +125,8 @@ func answer(tx *ledger.Tx, service *ledger.Service, groups []offer.Group) (Round
 		} else {
 			unplaced.Refusal = refused[j.podType.Type]
 		}
-		if placed == MaxCycle {
-			unplaced.Refusal = placement.Refuse(CycleFull, "one cycle places at most %d pods", MaxCycle)
+		if placed == MaxCycle || weight > maxWeight {
+			unplaced.Refusal = placement.Refuse(CycleFull, "one cycle places at most %d pods, and about %d MiB of operations", MaxCycle, maxWeight>>20)
 		}
 		if unplaced.Refusal == nil {
 			mark := tx.Mark()
@@ -131,6 +137,7 @@ func answer(tx *ledger.Tx, service *ledger.Service, groups []offer.Group) (Round
 			if plan != nil {
 				verdict := &round.Verdicts[at[plan.Offer]]
 				verdict.Plans, placed = append(verdict.Plans, plan), placed+1
+				weight += j.weight() + recordWeight*(tx.Mark()-mark)
 				continue
 			}
 			if tx.Undo(mark); unplaced.Agent == "" {
@@ -145,6 +152,14 @@ func answer(tx *ledger.Tx, service *ledger.Service, groups []offer.Group) (Round
 	}
 	round.Kill, round.Orphans = Unwanted(tx.Ledger, service.ID), m.orphans(tx.Ledger, service.ID)
 	return round, nil
+}
+
+// weight is the bytes of templates that the job's launches repeat.
+func (j *job) weight() (weight int) {
+	for _, task := range j.tasks {
+		weight += len(j.podType.Template) + len(task.Template) + len(j.podType.Set(task.Set).Template)
+	}
+	return weight
 }
 
 // due lists the pods that have tasks to launch. Those with a seat come first, since only one agent will do for them.

@@ -22,9 +22,10 @@ type Queues struct {
 	waiters  map[string]*Waiter
 	watching map[constraint.Watch]map[*shape]bool
 	nudged   []*shape
-	stirred  []*Book         // leaves in which a shape has gained or lost hope
-	doubts   int             // how often vetted waiters may have lost hope
-	bounds   resource.Vector // scratch for nextInLine
+	stirred  []*Book           // leaves in which a shape has gained or lost hope
+	doubts   int               // how often vetted waiters may have lost hope
+	unparked []resource.Vector // supplies that could hold no shape that is now parked
+	bounds   resource.Vector   // scratch for nextInLine
 }
 
 type bookKey struct{ queue, partition string }

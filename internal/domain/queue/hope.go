@@ -1,6 +1,8 @@
 package queue
 
 import (
+	"slices"
+
 	"github.com/berth/berth/internal/domain/constraint"
 	"github.com/berth/berth/internal/domain/index"
 	"github.com/berth/berth/internal/domain/resource"
@@ -12,6 +14,7 @@ func (s *shape) hope(hope uint64) { s.relink(s.item.Mask&^hopes | hope) }
 func (w *Waiter) Park() {
 	if w.shape.item.Mask&hopeful != 0 {
 		w.shape.hope(parked)
+		w.shape.book.queues.unparked = nil
 	}
 }
 
@@ -33,7 +36,15 @@ func (w *Waiter) Vet() { w.shape.vetted = w.shape.book.queues.doubts }
 func (qs *Queues) Doubt() { qs.doubts++ }
 
 // Unpark gives hope back to the parked shapes that an empty node with this supply could hold; with nil, to all.
-func (qs *Queues) Unpark(supply resource.Vector) { qs.revive(parked, supply, nil) }
+func (qs *Queues) Unpark(supply resource.Vector) {
+	// Many nodes come at once, of few kinds, and a search goes through every queue.
+	const kinds = 64
+	if slices.ContainsFunc(qs.unparked, func(done resource.Vector) bool { return done == nil || supply != nil && supply.FitsIn(done) }) {
+		return
+	}
+	qs.unparked = append(qs.unparked[:len(qs.unparked)%kinds], supply)
+	qs.revive(parked, supply, nil)
+}
 
 // Rouse does the same for the dormant shapes that accept takes; with nil, for all.
 func (qs *Queues) Rouse(supply resource.Vector, accept func(*Waiter) bool) {

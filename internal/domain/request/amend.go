@@ -113,7 +113,7 @@ func (a *Amendment) terms(l *ledger.Ledger, r *ledger.Request) error {
 			faults.Include("", size(l, member, leaf))
 		}
 	}
-	return cmp.Or(faults.Err(), checkTotal(&r.Terms))
+	return cmp.Or(faults.Err(), checkTotal(&r.Terms), checkWeight(&r.Terms, r.Pending))
 }
 
 // Renew gives a hold a new time to live from now. With nil it is the one that the hold had.

@@ -48,7 +48,7 @@ func (s *scheduler) explain(r *ledger.Request) *placement.Refusal {
 	if r.Gang && r.Pending > 1 {
 		add(Gang, "only %d of the gang's %d tasks fit; the other reasons are for the next", len(tasks), r.Pending)
 	}
-	if s.terse {
+	if s.terse || s.arriving.cut {
 		add(Unexplained, "no node takes it; the batch has too many refusals to explain each, so get the request or try it alone")
 		return refusal
 	}
@@ -68,9 +68,15 @@ func (p *placer) neverGang() bool {
 	if !p.r.Cost(p.Fleet.Registry).FitsIn(capacity) {
 		return true
 	}
+	holder := func(m *ledger.Member) func(*placement.Demand, int) bool {
+		return p.Fleet.Holder(&placement.Query{Partitions: p.reach(), Tiers: p.tiers(m), Rules: p.r.Rules})
+	}
+	free := holder(&ledger.Member{})
 	return slices.ContainsFunc(p.r.Members, func(m ledger.Member) bool {
-		q := p.query(&m)
-		q.Demand = m.Demand(p.Fleet.Registry)
-		return p.Fleet.Holds(q, m.Count) < m.Count
+		holds := free
+		if volumeNode(p.Ledger, m) != "" {
+			holds = holder(&m)
+		}
+		return !holds(new(m.Demand(p.Fleet.Registry)), m.Count)
 	})
 }

@@ -102,7 +102,7 @@ func (s *scheduler) examine(w *queue.Waiter) bool {
 		if s.met == nil {
 			s.met = map[string]bool{}
 		}
-		met = s.Fleet.Holds(&placement.Query{Partitions: s.partitions(r.Partition), Rules: r.Rules}, 1) > 0
+		met = s.Fleet.Holder(&placement.Query{Partitions: s.partitions(r.Partition), Rules: r.Rules})(&placement.Demand{}, 1)
 		if s.met[key] = met; !met {
 			s.scans++
 		}

@@ -34,7 +34,7 @@ func (s *scheduler) placer(r *ledger.Request) *placer {
 	if r.Counts() {
 		p.peers = &constraint.Peers{}
 	}
-	if slices.ContainsFunc(r.Members, func(m ledger.Member) bool { return len(m.Shared) > 0 }) {
+	if shares(r) {
 		p.regions = map[string][]string{}
 	}
 	if r.Placed > 0 && (p.peers != nil || p.regions != nil) {
@@ -43,6 +43,10 @@ func (s *scheduler) placer(r *ledger.Request) *placer {
 		}
 	}
 	return p
+}
+
+func shares(r *ledger.Request) bool {
+	return slices.ContainsFunc(r.Members, func(m ledger.Member) bool { return len(m.Shared) > 0 })
 }
 
 // trial starts on a copy of a stored request.
@@ -152,7 +156,7 @@ func (p *placer) fillOn(id string, member, n int) (tasks []*ledger.Task) {
 	q := p.queryOn(id, m)
 	search, pruned := p.Fleet.Search(q), false
 	for len(tasks) < n && p.allowed(cost) {
-		choice, found := search.Next()
+		choice, found := p.next(search)
 		if !found && pruned {
 			q, pruned = p.queryOn(id, m), false
 			search = p.Fleet.Search(q)

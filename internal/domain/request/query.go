@@ -44,6 +44,7 @@ func (p *placer) queryOn(id string, m *ledger.Member) *placement.Query {
 		q.Lifts = slices.ContainsFunc(constraint.Watches(r.Affinity), func(w constraint.Watch) bool {
 			return w.Rise && slices.Contains(r.Tags, w.Tag)
 		})
+		q.BarEffort = constraint.Effort(r.Affinity)
 		q.Bar = func(a *node.Account) (bar placement.Bar) {
 			if !p.Tags.Allow(r.Affinity, a.ID, &a.Location) {
 				bar = placement.Bar{Code: Affinity, Message: "ruled out by the request's affinity"}

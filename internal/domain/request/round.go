@@ -26,6 +26,7 @@ type round struct {
 	failed   map[*queue.Waiter]bool
 	suspects []*queue.Waiter // they failed, and no node may meet their constraints
 	heeded   map[string]*earmark
+	existing map[string]bool // the places of every node, once many waiters have failed
 }
 
 // fewNodes is how many nodes are worth testing one by one. With more, a waiter searches the index.
@@ -59,11 +60,14 @@ func (r *round) serve() {
 	}
 	for w := r.next(); w != nil; w = r.next() {
 		// With another queue waiting, the turn may pass after any task.
-		most := 1
-		if r.Queues.Book(w.Queue, w.Partition).Alone() {
+		most, stored, book := 1, r.Requests.Get(w.ID), r.Queues.Book(w.Queue, w.Partition)
+		if book.Alone() {
 			most = MaxCount
+		} else if stored.Counts() || len(stored.Affinity) > 0 || shares(stored) {
+			// Each turn of such a request goes through the tasks that it has, so its turns grow with them.
+			most += min(stored.Placed, book.Tasks) / 100
 		}
-		if !r.advance(r.Requests.Get(w.ID), most) {
+		if !r.advance(stored, most) {
 			r.failed[w] = true
 		}
 	}
@@ -158,6 +162,14 @@ func (r *round) openings() (openings []queue.Opening) {
 	}
 	if all.Supply, all.Places = nil, r.places; len(r.nodes) <= fewNodes {
 		all.Accept = func(w *queue.Waiter) bool { return r.fits(w, r.nodes) }
+	} else {
+		// For constraints, the index may have to try every node.
+		all.Accept = func(w *queue.Waiter) bool {
+			if len(r.Requests.Get(w.ID).Rules) > 0 {
+				return r.fits(w, r.nodes)
+			}
+			return r.fits(w, nil)
+		}
 	}
 	// A few nodes each get openings of their own: what is left on two of them is no room for one task.
 	room := Room{s: r.scheduler, heeded: r.heeded}
@@ -177,6 +189,24 @@ func (r *round) openings() (openings []queue.Opening) {
 	return openings
 }
 
+// exists reports false if it can tell cheaply that no node has any of the places to which a request is tied.
+func (r *round) exists(request *ledger.Request) bool {
+	const manyFailed = 32
+	if len(r.failed) < manyFailed {
+		return true
+	}
+	ties := r.ties(request)
+	if len(ties) > 0 && r.existing == nil {
+		r.existing = map[string]bool{}
+		for n := range r.Nodes.After("") {
+			for _, place := range placesOf(nil, r.Fleet.Account(n.ID)) {
+				r.existing[place] = true
+			}
+		}
+	}
+	return len(ties) == 0 || slices.ContainsFunc(ties, func(place string) bool { return r.existing[place] })
+}
+
 // fits reports whether some task of a waiter has room on one of these nodes or, with none, anywhere.
 // It runs while the line is being searched, and so must not change the ledger.
 func (r *round) fits(w *queue.Waiter, nodes []*node.Account) bool {
@@ -189,7 +219,7 @@ func (r *round) fits(w *queue.Waiter, nodes []*node.Account) bool {
 			p.room.heed(partition, e)
 		}
 	}
-	fits := slices.ContainsFunc(p.r.Members, func(m ledger.Member) bool {
+	fits := (nodes != nil || r.exists(p.r)) && slices.ContainsFunc(p.r.Members, func(m ledger.Member) bool {
 		q := p.query(&m)
 		if nodes == nil {
 			_, found := r.Fleet.Search(q).Next()

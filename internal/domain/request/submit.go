@@ -17,6 +17,7 @@ type scheduler struct {
 	scans    int
 	terse    bool     // refusals are not explained node by node
 	parked   []string // by a dry run
+	arriving allowance
 }
 
 // Result is a request as it stands.
@@ -33,22 +34,14 @@ type Result struct {
 // Submit places what it can of an ask, and queues or drops the rest. An error leaves the ledger as it was.
 func Submit(tx *ledger.Tx, ask *Ask) (Result, error) { return (&scheduler{Tx: tx}).submit(ask) }
 
-// Limits on the effort of one batch, in looks at a node, since every other call waits for it.
-// A million take about half a second.
-const (
-	terseEffort = 4_000_000
-	maxEffort   = 12_000_000
-)
-
-var errUndecided = problem.New(problem.Busy, "not_decided", "the requests before it in the batch took too much searching; send it again")
+var errUndecided = problem.New(problem.Busy, "not_decided", "the requests before it in the batch took too much searching or storage; send it again")
 
 // SubmitAll submits asks in order. Each has a result or an error.
 func SubmitAll(tx *ledger.Tx, asks []*Ask) ([]Result, []error) {
-	s, before := &scheduler{Tx: tx}, tx.Fleet.Effort
+	s, meter := &scheduler{Tx: tx}, Measure(tx)
 	results, errs := make([]Result, len(asks)), make([]error, len(asks))
 	for i, ask := range asks {
-		effort := tx.Fleet.Effort - before
-		if s.terse, errs[i] = effort > terseEffort, errUndecided; effort <= maxEffort {
+		if s.terse, errs[i] = meter.effort() > terseEffort, errUndecided; !meter.Spent() {
 			results[i], errs[i] = s.submit(ask)
 		}
 	}
@@ -69,17 +62,27 @@ func (s *scheduler) submit(ask *Ask) (Result, error) {
 	if r.Terms, err = resolve(s.Ledger, &w); err != nil {
 		return Result{}, err
 	}
+	if err := checkWeight(&r.Terms, r.Pending); err != nil {
+		return Result{}, err
+	}
 	r.Members, r.Until = s.Share(r.Members), until(s.Tx, r.TTL)
 	if s.dry = ask.DryRun; !s.dry {
 		// Room that the command has already freed goes to the waiters first.
 		s.wake()
 	}
 	mark := s.Mark()
+	s.arriving = allowance{request: r.ID}
+	defer func() { s.arriving = allowance{} }()
 	tasks := s.admit(r)
 	result := Result{Request: r, Tasks: tasks, Refusal: r.Dropped}
 	// Waking may have placed more of the request, or marked its tasks as victims.
-	if !ask.Quiet && (r.Pending > 0 || s.Promising.First(ledger.All) != nil) {
+	if !ask.Quiet && !s.arriving.cut && (r.Pending > 0 || s.Promising.First(ledger.All) != nil) {
 		result = s.result(s.Requests.Get(r.ID))
+	}
+	if s.arriving.cut {
+		s.Undo(mark)
+		s.forget(true)
+		return Result{}, errTooCostly
 	}
 	if ask.Explain {
 		result.Scores = s.scores(&result)
@@ -118,6 +121,9 @@ func (s *scheduler) admit(r *ledger.Request) []*ledger.Task {
 	}
 	p := s.placer(r)
 	tasks := p.place(r.Pending)
+	if s.arriving.cut {
+		return nil
+	}
 	if r.Pending > 0 && r.Drop {
 		r.Dropped = s.explain(r)
 		r.Pending = 0

@@ -31,7 +31,7 @@ const fillStep = 500
 
 // Fill places tasks of one request, or whole gangs, while they fit and more asks for more. It returns the request,
 // and why the next does not fit if that ended it. It leaves tasks that belong to no stored request.
-func Fill(tx *ledger.Tx, ask Ask, more func(placed []*ledger.Task) bool) (*ledger.Request, *placement.Refusal, error) {
+func Fill(tx *ledger.Tx, ask Ask, more func(placed []*ledger.Task, weight int) bool) (*ledger.Request, *placement.Refusal, error) {
 	if !ask.Gang && len(ask.Members) == 0 {
 		ask.Count = nil
 	}
@@ -43,6 +43,9 @@ func Fill(tx *ledger.Tx, ask Ask, more func(placed []*ledger.Task) bool) (*ledge
 	if err != nil {
 		return nil, nil, err
 	}
+	if err := checkWeight(&terms, ask.Tasks()); err != nil {
+		return nil, nil, err
+	}
 	terms.Drop = true
 	s := &scheduler{Tx: tx}
 	fresh := func() *ledger.Request {
@@ -52,7 +55,7 @@ func Fill(tx *ledger.Tx, ask Ask, more func(placed []*ledger.Task) bool) (*ledge
 	if !r.Gang && !once {
 		for p := s.placer(r); ; {
 			r.Pending = fillStep
-			if !more(p.place(fillStep)) {
+			if tasks := p.place(fillStep); !more(tasks, weight(&terms, len(tasks))) {
 				return r, nil, nil
 			} else if r.Pending > 0 {
 				return r, s.explain(r), nil
@@ -63,7 +66,7 @@ func Fill(tx *ledger.Tx, ask Ask, more func(placed []*ledger.Task) bool) (*ledge
 		switch tasks := s.admit(r); {
 		case len(tasks) == 0:
 			return r, r.Dropped, nil
-		case !more(tasks):
+		case !more(tasks, weight(&terms, len(tasks))):
 			return r, nil, nil
 		case once:
 			return r, placement.Never("volume_in_use", "a volume that is taken up serves one task"), nil

@@ -31,17 +31,18 @@ type Share struct {
 
 // Fit places a request's tasks, or its gang again and again, until one does not fit or there are most tasks.
 func (c *Copy) Fit(ask *request.Ask, most int) (*Fit, error) {
-	fit, byNode, unit := &Fit{}, map[string]int{}, 1
+	fit, byNode, unit, total := &Fit{}, map[string]int{}, 1, 0
 	if ask.Gang || len(ask.Members) > 0 {
 		unit = max(ask.Tasks(), 1)
 	}
-	r, refusal, err := request.Fill(c.begin(), *ask, func(placed []*ledger.Task) bool {
+	r, refusal, err := request.Fill(c.begin(), *ask, func(placed []*ledger.Task, weight int) bool {
 		counted := min(len(placed), (most-fit.Tasks)/unit*unit)
 		for _, task := range placed[:counted] {
 			byNode[task.Node]++
 		}
 		fit.Tasks += counted
-		c.Truncated = counted < len(placed)
+		total += weight
+		c.Truncated = counted < len(placed) || total > request.MaxWeight
 		return !c.Truncated && !c.stopped()
 	})
 	if err != nil {

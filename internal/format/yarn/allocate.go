@@ -156,11 +156,15 @@ func (s *session) readReleases(ids []string, into changes) (live []string, _ err
 
 // applyAll takes the groups in the order served, but first those that are cancelled, so that they get nothing more.
 func (s *session) applyAll(all changes) error {
+	meter := request.Measure(s.Tx)
 	for _, cancelled := range []bool{true, false} {
 		for _, id := range sortedGroups(all) {
 			c := all[id]
 			if cancelled != slices.ContainsFunc(c.wants, want.cancels) {
 				continue
+			}
+			if len(c.wants) > 0 && !cancelled && meter.Spent() {
+				return problem.At(problem.Invalid, c.wants[0].field, "too_costly", "the asks before it take all the searching or storage that one call may; send fewer at a time")
 			}
 			if err := s.apply(id, c); err != nil {
 				return err
