@@ -89,6 +89,7 @@ var fuller = []call{
 		"constraints":[["zone","GROUP_BY","1"],["model","MAX_PER","5"]],
 		"affinity":[{"any":[{"tag":"t","scope":"zone","min":0,"max":5,"except":"u"},{"constraint":["model","IS","T4"]}]}]}`},
 	{"POST", "/v1/requests", `{"node":"n1","members":[{"name":"a","count":2,"resources":{"gpus":0.5},"devices":[1]},{"name":"b","resources":{"mem":1}}]}`},
+	{"POST", "/v1/requests", `{"id":"more-than-a-node-can-have","resources":{"gpus":2000}}`},
 	{"PATCH", "/v1/requests/{waiting}", `{"pending":2,"resources":{"cpus":1}}`},
 	{"PUT", "/v1/nodes/{n1}", `{"partition":"p","attributes":{"a":1.5,"b":["x"],"c":[[1,5]]},"resources":{"cpus":1,"seats":2}}`},
 	{"PUT", "/v1/config", `{"policy":"spread","resource_types":[{"name":"cpus","minimum":1,"increment":1,"maximum":64}],"partitions":[{"name":"p","exclusive":false}],

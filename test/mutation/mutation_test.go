@@ -5,6 +5,7 @@ import (
 	"flag"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -13,7 +14,7 @@ import (
 )
 
 var (
-	share = flag.Float64("share", 0.02, "the part of all mutants to send, up to 1")
+	share = flag.Float64("share", 0.05, "the part of all mutants to send, up to 1")
 	seed  = flag.Uint64("seed", 1, "chooses them")
 )
 
@@ -38,52 +39,49 @@ func records(s *apitest.Server, cluster string) string {
 
 // A refusal changes nothing, and whatever is accepted can be listed, restored and loaded.
 func TestOddCallsAreRefusedOrKept(t *testing.T) {
-	testdb.Each(t, func(t *testing.T, database string) {
-		s := apitest.Start(t, database, apitest.Options{})
-		for _, c := range start {
-			c.send(s, "start").OK()
+	random, calls := rand.New(rand.NewPCG(*seed, 0)), slices.Clone(fuller)
+	for _, c := range append(examples(t), fuller...) {
+		calls = append(calls, slices.DeleteFunc(c.mutants(), func(call) bool { return random.Float64() >= *share })...)
+	}
+	// Each call that is kept uses up a cluster, and a restart loads them all.
+	for part := range slices.Chunk(calls, 1000) {
+		t.Run("part", func(t *testing.T) {
+			testdb.Each(t, func(t *testing.T, database string) { sendAll(t, apitest.Start(t, database, apitest.Options{}), part) })
+		})
+	}
+}
+
+func sendAll(t *testing.T, s *apitest.Server, calls []call) {
+	t.Helper()
+	for _, c := range start {
+		c.send(s, "start").OK()
+	}
+	export, changed := s.Get("/v1/export?cluster=start").OK().Body, map[string]call{}
+	var cluster, before string
+	for _, c := range calls {
+		if cluster == "" {
+			cluster = fmt.Sprint("c", len(changed))
+			s.Post("/v1/import?cluster="+cluster, export).OK()
+			before = records(s, cluster)
 		}
-		export := s.Get("/v1/export?cluster=start").OK().Body
-		random, changed := rand.New(rand.NewPCG(*seed, 0)), map[string]call{}
-		var cluster, before string
-		try := func(c call) int {
-			if cluster == "" {
-				cluster = fmt.Sprint("c", len(changed))
-				s.Post("/v1/import?cluster="+cluster, export).OK()
-				before = records(s, cluster)
-			}
-			answer := c.send(s, cluster)
-			if answer.Status >= 500 {
-				t.Errorf("%v: status %d", c, answer.Status)
-			}
-			if records(s, cluster) != before {
-				if answer.Status >= 400 {
-					t.Errorf("%v: status %d, yet the cluster has changed", c, answer.Status)
-				}
-				changed[cluster], cluster = c, ""
-			}
-			return answer.Status
+		answer := c.send(s, cluster)
+		if answer.Status >= 500 || answer.Status >= 300 && slices.Contains(fuller, c) {
+			t.Errorf("%v: status %d: %s", c, answer.Status, answer.Body)
 		}
-		for _, c := range fuller {
-			if status := try(c); status >= 300 {
-				t.Errorf("%v: status %d before any mutation: %s", c, status, c.send(s, "start").Body)
+		if records(s, cluster) != before {
+			if answer.Status >= 400 {
+				t.Errorf("%v: status %d, yet the cluster has changed", c, answer.Status)
 			}
+			changed[cluster], cluster = c, ""
 		}
-		for _, c := range append(examples(t), fuller...) {
-			for _, mutant := range c.mutants() {
-				if random.Float64() < *share {
-					try(mutant)
-				}
-			}
+	}
+	s.Restart()
+	for cluster, c := range changed {
+		if fault := unsound(s, cluster); fault != "" {
+			t.Errorf("after %v: %.500s", c, fault)
 		}
-		s.Restart()
-		for cluster, c := range changed {
-			if fault := unsound(s, cluster); fault != "" {
-				t.Errorf("after %v: %.500s", c, fault)
-			}
-		}
-		t.Log(len(changed), "calls changed a cluster")
-	})
+	}
+	t.Logf("%d of %d calls changed a cluster", len(changed), len(calls))
 }
 
 func unsound(s *apitest.Server, cluster string) string {

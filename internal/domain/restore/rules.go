@@ -81,7 +81,12 @@ func (t *trial) amounts(amounts resource.Amounts) error {
 			return disagrees("would give the cluster more than %d kinds of resource", resource.MaxTypes)
 		}
 	}
-	return need(amounts.Get(resource.GPUs) <= node.MaxDevices*resource.One, "has more gpus than a node can")
+	return nil
+}
+
+// onNode is amounts for what a node has or gives. A request may wait for more.
+func (t *trial) onNode(amounts resource.Amounts) error {
+	return cmp.Or(t.amounts(amounts), need(amounts.Get(resource.GPUs) <= node.MaxDevices*resource.One, "has more gpus than a node can"))
 }
 
 func devices(numbers []int) error {
@@ -89,7 +94,7 @@ func devices(numbers []int) error {
 }
 
 func (t *trial) admitNode(n *node.Node) error {
-	if err := t.amounts(n.Resources); err != nil {
+	if err := t.onNode(n.Resources); err != nil {
 		return err
 	}
 	ports, err := node.ParsePorts(n.Ports.String())
@@ -155,7 +160,7 @@ func (t *trial) admitClaim(claim *node.Claim) (err error) {
 	if claim == nil {
 		return nil
 	}
-	if err := cmp.Or(exists(&t.Nodes, "node", claim.Node), t.amounts(claim.Resources), devices(claim.Devices)); err != nil {
+	if err := cmp.Or(exists(&t.Nodes, "node", claim.Node), t.onNode(claim.Resources), devices(claim.Devices)); err != nil {
 		return err
 	}
 	if t.used, err = t.used.Add(t.Fleet.Registry.Vector(claim.Resources)); err != nil {
