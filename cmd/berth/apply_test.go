@@ -59,7 +59,7 @@ func TestApplyNamesWhatIsWrong(t *testing.T) {
 		"# nothing\n":                           "standard input is empty",
 		good + "- a":                            "document 2 (line 2): must be a mapping",
 		good + "node: []":                       "document 2 (line 2): node: is not a known field",
-		good + "\nnodes: [\n  a: b: c":          "L5",
+		good + "\nnodes: [\n  a: b: c":          "line 5",
 		good + "nodes: []\nnodes: []":           "nodes: is given twice",
 		good + "nodes: {id: n2}":                "nodes: must be a list",
 		good + "config:":                        "config: must be a mapping",

@@ -109,6 +109,21 @@ func TestFromYAMLRefuses(t *testing.T) {
 	}
 }
 
+func TestYAMLErrorsGiveThePlaceAndTheCause(t *testing.T) {
+	for input, want := range map[string]string{
+		"a: 1\nb: c: d":   "line 2, column 5: mapping values are not allowed in this context",
+		"a: [b\nc: d":     "line 2, column 2: did not find expected ',' or ']', while parsing a flow sequence from line 1",
+		"a: *password":    "line 1, column 4: unknown anchor; quote a value that starts with *",
+		"a: 1\n---\nb: 2": "expected single document, found multiple",
+		"# nothing":       "no documents in stream",
+		"a: \xff":         "invalid leading UTF-8 octet (value: 255)",
+	} {
+		if _, err := body.FromYAML([]byte(input)); fmt.Sprint(err) != "the body is not YAML: "+want {
+			t.Errorf("%q: got %v, want %s", input, err, want)
+		}
+	}
+}
+
 func wideMapping(keys int) []byte {
 	var document []byte
 	for i := range keys {

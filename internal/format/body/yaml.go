@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
+	"fmt"
 	"math/big"
 	"regexp"
 	"strings"
@@ -55,12 +56,20 @@ func fromYAML(data []byte, verbatim bool) ([]byte, error) {
 }
 
 func notYAML(err error) error {
-	// A password that starts with * reads as an alias, whose name must not be repeated.
-	text, _, isAlias := strings.Cut(err.Error(), "unknown anchor")
-	if isAlias {
-		text += "unknown anchor; quote a value that starts with *"
+	where, cause := "", err.Error()
+	if load, ok := errors.AsType[*yaml.LoadError](err); ok {
+		if cause = load.Message; load.Mark.Line > 0 {
+			where = fmt.Sprintf("line %d, column %d: ", load.Mark.Line, max(load.Mark.Column, 1))
+		}
+		if load.ContextMsg != "" && load.ContextMark.Line > 0 {
+			cause += fmt.Sprintf(", %s from line %d", load.ContextMsg, load.ContextMark.Line)
+		}
 	}
-	return problem.New(problem.Unreadable, "unreadable", "the body is not YAML: %.300s", text)
+	// A password that starts with * reads as an alias, whose name must not be repeated.
+	if strings.Contains(cause, "unknown anchor") {
+		cause = "unknown anchor; quote a value that starts with *"
+	}
+	return problem.New(problem.Unreadable, "unreadable", "the body is not YAML: %s%.300s", where, strings.TrimPrefix(cause, "yaml: "))
 }
 
 type converter struct {
