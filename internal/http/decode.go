@@ -5,6 +5,7 @@ import (
 	"errors"
 	"reflect"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -24,7 +25,11 @@ const (
 
 // text returns the body as UTF-8, without a byte order mark.
 func (c *call) text() ([]byte, error) {
-	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), c.body)
+	text, err := c.body, error(nil)
+	// No mark starts with ASCII, and transforming copies.
+	if len(text) > 0 && text[0] >= utf8.RuneSelf {
+		text, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), text)
+	}
 	switch {
 	case err != nil:
 		return nil, problem.New(problem.Unreadable, "unreadable", "the body is not text: %v", err)

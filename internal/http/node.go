@@ -2,9 +2,7 @@ package http
 
 import (
 	"cmp"
-	"errors"
 	"iter"
-	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -134,8 +132,8 @@ func putNode(c *call) (reply, error) {
 	var statement node.Statement
 	err := c.write(func(tx *ledger.Tx) error {
 		created = tx.Nodes.Get(b.ID) == nil
-		if err := inventory.PutNodes(tx, []inventory.NodeDocument{b.NodeDocument}); err != nil {
-			return withoutIndex(err)
+		if err := inventory.PutNode(tx, &b.NodeDocument); err != nil {
+			return err
 		}
 		statement = inventory.Statement(tx, b.ID)
 		return nil
@@ -144,19 +142,6 @@ func putNode(c *call) (reply, error) {
 		return reply{}, err
 	}
 	return stored(created, viewNode(statement)), nil
-}
-
-// withoutIndex spells the faults of a list's only item as those of the item.
-func withoutIndex(err error) error {
-	cause, ok := errors.AsType[*problem.Error](err)
-	if !ok || len(cause.Faults) == 0 {
-		return err
-	}
-	var faults problem.Faults
-	for _, fault := range cause.Faults {
-		faults.Add(strings.TrimPrefix(fault.Field, "[0]."), fault.Code, "%s", fault.Message)
-	}
-	return faults.Err()
 }
 
 // switchNode handles a call that changes only the state of a node.

@@ -139,7 +139,7 @@ func (s sandbox) growth(c *call) (reply, error) {
 	var growth *whatif.Growth
 	o, err := s.ask(c, func(cluster *whatif.Copy) (err error) {
 		growth, err = cluster.Growth(&kind.NodeDocument)
-		return withoutIndex(err)
+		return err
 	})
 	if err != nil {
 		return reply{}, err

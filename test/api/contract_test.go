@@ -58,8 +58,9 @@ func TestWhatIsReadCanBePutBack(t *testing.T) {
 		place(s, `{"queue":"ml","resources":{"gpus":1},"ports":[{"name":"p"}]}`)
 		s.Restart()
 		equal(t, "config", string(s.Get("/v1/config").OK().Body), string(config))
-		equal(t, "config put back", string(s.Put("/v1/config", config).OK().Body), string(config))
 		unchanged(s, func() {
+			equal(t, "config put back", string(s.Put("/v1/config", config).OK().Body), string(config))
+			s.Put("/v1/config", fullConfig).OK()
 			for _, path := range []string{"/v1/nodes/n1", "/v1/nodes/n2"} {
 				read := s.Get(path).OK().Body
 				equal(t, path, string(s.Put(path, read).Want(200).Body), string(read))

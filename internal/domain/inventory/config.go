@@ -34,7 +34,9 @@ func PutConfig(tx *ledger.Tx, document config.Document) error {
 			return problem.At(problem.Conflict, "resource_types", "unit_in_use", "nodes or requests count %s in the unit %q, which therefore cannot change", name, old.Unit)
 		}
 	}
-	tx.Put(next)
+	if ledger.Digest(next) != ledger.Digest(tx.Config) {
+		tx.Put(next)
+	}
 	return nil
 }
 

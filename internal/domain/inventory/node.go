@@ -16,20 +16,34 @@ import (
 
 // PutNodes adds or replaces nodes. A fault's field starts with an index. After an error the caller undoes the command.
 func PutNodes(tx *ledger.Tx, documents []NodeDocument) error {
+	return putNodes(tx, documents, func(i int) string { return problem.Item("", i) })
+}
+
+// PutNode is PutNodes for one node, whose faults have no index.
+func PutNode(tx *ledger.Tx, document *NodeDocument) error {
+	return PutAlike(tx, []NodeDocument{*document})
+}
+
+// PutAlike is PutNodes for nodes that were made from one description, and so have its faults, without an index.
+func PutAlike(tx *ledger.Tx, documents []NodeDocument) error {
+	return putNodes(tx, documents, func(int) string { return "" })
+}
+
+func putNodes(tx *ledger.Tx, documents []NodeDocument, field func(i int) string) error {
 	var faults problem.Faults
 	nodes, seen := make([]*node.Node, len(documents)), make(map[string]bool, len(documents))
 	var names []string
 	for i := range documents {
 		n, err := documents[i].read(tx.Config)
 		if err != nil {
-			faults.Include(problem.Item("", i), err)
+			faults.Include(field(i), err)
 		} else if seen[n.ID] {
-			faults.Add(problem.Item("", i)+".id", "duplicate", "%q is given twice", n.ID)
+			faults.Add(problem.Join(field(i), "id"), "duplicate", "%q is given twice", n.ID)
 		}
 		for _, s := range n.Resources {
 			if _, known := tx.Fleet.Registry.Slot(s.Name); !known && len(faults) == 0 && !slices.Contains(names, s.Name) {
 				names = append(names, s.Name)
-				faults.Include(problem.Item("", i)+".resources", checkRoomFor(tx.Ledger, names))
+				faults.Include(problem.Join(field(i), "resources"), checkRoomFor(tx.Ledger, names))
 			}
 		}
 		nodes[i], seen[n.ID] = n, true
@@ -39,7 +53,7 @@ func PutNodes(tx *ledger.Tx, documents []NodeDocument) error {
 			return err
 		}
 		if err := tx.Fleet.Admits(nodes[i]); err != nil {
-			faults.Add(problem.Item("", i)+".resources", "overflow", "the sum over all nodes %v", err)
+			faults.Add(problem.Join(field(i), "resources"), "overflow", "the sum over all nodes %v", err)
 		} else if !reflect.DeepEqual(tx.Nodes.Get(nodes[i].ID), nodes[i]) {
 			// Agents that report the same node again and again then cost no write.
 			tx.Put(nodes[i])

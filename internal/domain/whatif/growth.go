@@ -45,7 +45,6 @@ type grower struct {
 }
 
 // Growth finds the fewest nodes of a kind that place as much of each waiting request as any number would.
-// A fault's field starts with an index.
 func (c *Copy) Growth(kind *inventory.NodeDocument) (*Growth, error) {
 	g, growth := &grower{Copy: c, kind: *kind}, &Growth{}
 	g.kind.ID, g.kind.State = cmp.Or(kind.ID, "new"), node.Ready
@@ -136,7 +135,7 @@ func (g *grower) left(n int) (pending []int, _ error) {
 
 func (g *grower) add(n int, look func(*ledger.Tx)) error {
 	nodes := g.named(n)
-	return g.try(func(tx *ledger.Tx) error { return inventory.PutNodes(tx, nodes) }, look)
+	return g.try(func(tx *ledger.Tx) error { return inventory.PutAlike(tx, nodes) }, look)
 }
 
 // named returns the first n nodes: new-1, new-2 and so on, without the ids that are taken.
