@@ -191,7 +191,9 @@ func listPods(c *call) (reply, error) {
 			}
 			return tx.Pods.After(after), nil
 		},
-		func(tx *ledger.Tx, p *ledger.Pod) (podView, bool) { return c.viewPod(tx, p), matches(service, p.Service) })
+		func(tx *ledger.Tx, p *ledger.Pod) (podView, bool) {
+			return c.viewPod(tx, p), matches(service, p.Service)
+		})
 	return ok(struct {
 		Pods []podView `json:"pods"`
 		page
