@@ -5,7 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log"
+	"log/slog"
 	"net/http"
 	"time"
 
@@ -15,7 +15,7 @@ import (
 // loop keeps one service running. It decides from what Berth holds, so a pass that fails can simply be made again.
 type loop struct {
 	api     *client.ClientWithResponses
-	log     *log.Logger
+	log     *slog.Logger
 	service string
 	// work does a task's work until that ends, or ctx does.
 	work    func(ctx context.Context, task client.Task) error
@@ -46,7 +46,7 @@ func (l *loop) run(ctx context.Context, spec []byte, leave <-chan struct{}) erro
 		case leaving && notFound(err):
 			return nil
 		case client.Temporary(err) || errors.Is(err, errOvertaken):
-			l.log.Print("trying again: ", err)
+			l.log.Warn("trying again", "error", err)
 			retry = time.After(time.Second)
 		case err != nil:
 			return err
@@ -62,18 +62,19 @@ func (l *loop) run(ctx context.Context, spec []byte, leave <-chan struct{}) erro
 	}
 }
 
-// watch asks for a pass at each change that could matter. Events takes up a lost stream by itself.
+// watch asks for a pass at each change, since any release may make room. Events takes up a lost stream by itself.
 func (l *loop) watch(ctx context.Context) {
 	for ctx.Err() == nil {
 		// The pass that follows this read sees all that came before its revision.
 		page, err := client.Read[client.Page[client.Node]](l.api.ListNodes(ctx, &client.ListNodesParams{Limit: new(1)})) //nolint:bodyclose // Read closes it
 		if l.poke(); err == nil {
-			for range l.api.Events(ctx, client.WatchEventsParams{After: &page.Revision, Kind: new("node,task,service,pod,volume")}, nil) {
+			for _, err = range l.api.Events(ctx, client.WatchEventsParams{After: &page.Revision}, nil) {
 				l.poke()
 			}
 		}
 		select {
 		case <-time.After(time.Second):
+			l.log.Warn("watching afresh", "error", err)
 		case <-ctx.Done():
 		}
 	}
@@ -138,7 +139,7 @@ func (l *loop) tend(ctx context.Context, task client.Task) error {
 	}
 	_, err := l.api.ReportStatusWithResponse(ctx, l.service, nil, client.MesosMessage{"task_id": map[string]string{"value": task.ID}, "state": state})
 	if err == nil {
-		l.log.Printf("%s on %s: %s", *task.Name, task.Node, state)
+		l.log.Info("reported", "task", *task.Name, "node", task.Node, "state", state)
 	}
 	return err
 }
@@ -149,7 +150,7 @@ func (l *loop) start(ctx context.Context, task client.Task) {
 	l.workers[task.ID] = worker{ended, stop}
 	go func() {
 		if err := l.work(working, task); working.Err() == nil {
-			l.log.Printf("%s has ended: %v", *task.Name, err)
+			l.log.Warn("ended", "task", *task.Name, "error", err)
 		}
 		end()
 		l.poke()
@@ -182,7 +183,7 @@ func (l *loop) place(ctx context.Context, launched map[string]bool) error {
 				return overtaken(err)
 			}
 			for _, reason := range reply.JSON200.Reasons {
-				l.log.Printf("%s is not placed: %s", pod, reason.Message)
+				l.log.Warn("not placed", "pod", pod, "reason", reason.Message)
 			}
 		}
 	}

@@ -3,7 +3,7 @@ package main
 import (
 	"context"
 	"errors"
-	"log"
+	"log/slog"
 	"net/http"
 	"os"
 	"strings"
@@ -57,7 +57,7 @@ func TestTheLoopOutlivesRestartsAndReleasesAll(t *testing.T) {
 		defer cancel()
 		started, leave, returned := make(chan job, 16), make(chan struct{}), make(chan error, 1)
 		launch := func(ctx context.Context) {
-			l := loop{api: api, log: log.New(t.Output(), "", 0), service: "store", work: func(ctx context.Context, task client.Task) error {
+			l := loop{api: api, log: slog.New(slog.NewTextHandler(t.Output(), nil)), service: "store", work: func(ctx context.Context, task client.Task) error {
 				j := job{task, ctx, make(chan struct{})}
 				started <- j
 				select {
@@ -106,7 +106,9 @@ func TestTheLoopOutlivesRestartsAndReleasesAll(t *testing.T) {
 
 		// The loop's work ends with it, and its next run launches all of that again.
 		crash()
-		<-returned
+		if err := <-returned; err == nil {
+			t.Error("the loop that was cut off returned no error")
+		}
 		launch(patient)
 		last := []job{next(), next(), next()}
 		if volumes := apitest.As[client.VolumeList](s.Get("/v1/volumes")).Volumes; len(volumes) != 3 {

@@ -7,7 +7,9 @@ package main
 import (
 	"cmp"
 	"context"
-	"log"
+	"errors"
+	"fmt"
+	"log/slog"
 	"os"
 	"os/exec"
 	"os/signal"
@@ -18,20 +20,25 @@ import (
 )
 
 func main() {
+	if err := schedule(); err != nil {
+		fmt.Fprintln(os.Stderr, "loop:", err)
+		os.Exit(1)
+	}
+}
+
+func schedule() error {
 	if len(os.Args) < 4 {
-		log.Fatal("usage: loop SERVICE FILE COMMAND [ARGUMENT...]")
+		return errors.New("the arguments are SERVICE FILE COMMAND [ARGUMENT...]")
 	}
 	spec, errSpec := os.ReadFile(os.Args[2])
 	api, err := client.New(cmp.Or(os.Getenv("BERTH_URL"), "http://127.0.0.1:8080"), os.Getenv("BERTH_TOKEN"))
 	if err := cmp.Or(errSpec, err); err != nil {
-		log.Fatal(err)
+		return err
 	}
 	interrupt, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(interrupt, stop) // a second signal ends the process at once
-	l := loop{api: api, log: log.Default(), service: os.Args[1], work: execute}
-	if err := l.run(context.Background(), spec, interrupt.Done()); err != nil {
-		log.Fatal(err)
-	}
+	l := loop{api: api, log: slog.Default(), service: os.Args[1], work: execute}
+	return l.run(context.Background(), spec, interrupt.Done())
 }
 
 // execute stands for an agent on the task's node.

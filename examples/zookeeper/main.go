@@ -3,13 +3,12 @@ package main
 
 import (
 	"fmt"
-	"log"
 	"os"
 	"slices"
 
 	"github.com/go-zookeeper/zk"
 
-	"github.com/berth/berth/internal/zktest/znode"
+	"github.com/berth/berth/internal/znode"
 )
 
 const root = "/dcos-service-mail"
@@ -25,9 +24,9 @@ const config = `{"name": "mail", "role": "mail-role", "principal": "mail-princip
 var message, labels = znode.Message, znode.Labels
 
 func main() {
-	log.SetFlags(0)
 	if len(os.Args) != 2 {
-		log.Fatal("usage: zookeeper HOST:PORT")
+		fmt.Fprintln(os.Stderr, "usage: zookeeper HOST:PORT")
+		os.Exit(2)
 	}
 	tree := map[string][]byte{
 		root + "/SchemaVersion":                    []byte("1"),
@@ -41,7 +40,8 @@ func main() {
 		tree[at+"/TaskInfo"], tree[at+"/TaskStatus"] = running(index)
 	}
 	if err := znode.Write(os.Args[1], tree, zk.PermAll); err != nil {
-		log.Fatal(err)
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
 	}
 	fmt.Println("Wrote", root)
 }

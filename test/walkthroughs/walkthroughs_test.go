@@ -10,7 +10,7 @@ import (
 
 	"github.com/berth/berth/internal/apitest"
 	"github.com/berth/berth/internal/testdb"
-	"github.com/berth/berth/internal/zktest"
+	"github.com/berth/berth/internal/testdb/zktest"
 )
 
 var bin string

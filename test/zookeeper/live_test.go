@@ -15,8 +15,8 @@ import (
 	"github.com/go-zookeeper/zk"
 
 	"github.com/berth/berth/internal/apitest"
-	"github.com/berth/berth/internal/zktest"
-	"github.com/berth/berth/internal/zktest/znode"
+	"github.com/berth/berth/internal/testdb/zktest"
+	"github.com/berth/berth/internal/znode"
 )
 
 func must(t *testing.T, err error) {

@@ -9,7 +9,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/berth/berth/internal/apitest"
-	"github.com/berth/berth/internal/zktest/znode"
+	"github.com/berth/berth/internal/znode"
 )
 
 func TestMain(m *testing.M) { apitest.Main(m) }
