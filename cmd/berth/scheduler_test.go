@@ -64,7 +64,8 @@ func TestADryRunOfApplyPrintsWhatApplyWill(t *testing.T) {
 	compare(exitRefused, "nodes: [{id: n5, resources: {mem: 4g}}]")
 	compare(exitRefused, "queues: [{name: a, max: 1}]")
 
-	for _, step := range []string{`{}`, `{"nodes":[],"requests":[]}`} {
+	many := `{"requests":[` + strings.Repeat(`{"count":10000,"resources":{"cpus":1}},`, 10) + `{"resources":{"cpus":1}}]}`
+	for _, step := range []string{many, `{}`, `{"nodes":[],"requests":[]}`} {
 		steps := apitest.As[client.StepOutcomes](s.Post("/v1/what-if/apply", `{"steps":[`+step+`,{"nodes":[]}]}`)).Steps
 		if len(steps) != 1 || steps[0].Error == nil {
 			t.Errorf("the step %s gives %+v", step, steps)

@@ -30,7 +30,7 @@ func whatIfRoutes() []route {
 		{"POST /v1/what-if/drain", read, smallBody, s.drain},
 		{"POST /v1/what-if/loss", read, smallBody, s.loss},
 		{"POST /v1/what-if/growth", read, smallBody, s.growth},
-		{"POST /v1/what-if/apply", read, largeBody, s.apply},
+		{"POST /v1/what-if/apply", write, largeBody, s.apply},
 		{"GET /v1/requests/{id}/explanation", read, noBody, s.explain},
 	}
 }

@@ -14,10 +14,12 @@ import (
 	"github.com/berth/berth/internal/format/body"
 )
 
+const maxStepNodes = 100_000
+
 // step stands for one call. Its part is decoded in its turn, so that a fault in it leaves the steps before it answered.
 type step struct {
 	Config   jsontext.Value   `json:"config"`
-	Nodes    []jsontext.Value `json:"nodes" validate:"max=100000"`
+	Nodes    []jsontext.Value `json:"nodes"`
 	Requests []jsontext.Value `json:"requests" validate:"max=100000"`
 }
 
@@ -37,26 +39,40 @@ func (s sandbox) apply(c *call) (reply, error) {
 	if err := c.decode(&b); err != nil {
 		return reply{}, err
 	}
+	nodes, configs := 0, false
+	for _, step := range b.Steps {
+		nodes, configs = nodes+len(step.Nodes), configs || step.Config != nil
+	}
+	switch {
+	case (nodes > 0 || configs) && !c.may(admin):
+		return reply{}, problem.New(problem.Forbidden, "insufficient_scope", "a step with nodes or a config needs the scope admin, as the call that it stands for does")
+	case nodes > maxStepNodes:
+		return reply{}, problem.At(problem.Invalid, "steps", "too_many", "have %d nodes in all; the limit is %d", nodes, maxStepNodes)
+	}
 	var steps []stepView
 	o, err := s.ask(c, func(cluster *whatif.Copy) error {
-		for _, step := range b.Steps {
-			view, err := step.run(cluster)
-			if err != nil {
-				view = stepView{Error: c.server.describe(c.Request, err)}
-			}
-			if cluster.Truncated {
-				break
-			}
-			if steps = append(steps, view); err != nil {
-				break
-			}
-		}
+		steps = runSteps(c, cluster, b.Steps)
 		return nil
 	})
 	return ok(struct {
 		Steps []stepView `json:"steps"`
 		outcome
 	}{steps, o}), err
+}
+
+// runSteps stops after a refusal, and leaves out a step that the time ran out on.
+func runSteps(c *call, cluster *whatif.Copy, steps []step) (views []stepView) {
+	for _, step := range steps {
+		switch view, err := step.run(cluster); {
+		case err != nil:
+			return append(views, stepView{Error: c.server.describe(c.Request, err)})
+		case cluster.Truncated:
+			return views
+		default:
+			views = append(views, view)
+		}
+	}
+	return views
 }
 
 func (s *step) run(cluster *whatif.Copy) (view stepView, err error) {

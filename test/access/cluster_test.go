@@ -29,3 +29,16 @@ func TestATokenListsOnlyItsClusters(t *testing.T) {
 		}
 	})
 }
+
+func TestTryingChangesNeedsTheScopeOfMakingThem(t *testing.T) {
+	each(t, func(t *testing.T, s *apitest.Server) {
+		reader, writer := mint(&s.Client, `"scope":"read"`), mint(&s.Client, `"scope":"write"`)
+		const path, requests = "/v1/what-if/apply", `{"steps":[{"requests":[{"resources":{"cpus":1}}]}]}`
+		reader.Post(path, requests).Refused(403, "", "insufficient_scope")
+		writer.Post(path, requests).OK()
+		for _, step := range []string{oneNode, `{"config":{}}`} {
+			writer.Post(path, `{"steps":[`+step+`]}`).Refused(403, "", "insufficient_scope")
+			s.Post(path, `{"steps":[`+step+`]}`).OK()
+		}
+	})
+}

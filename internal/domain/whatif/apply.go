@@ -9,6 +9,9 @@ import (
 	"github.com/berth/berth/internal/domain/request"
 )
 
+// maxAsked limits the tasks that are submitted to one copy, and so its memory.
+const maxAsked = 100_000
+
 // Apply runs a command as the engine would, and keeps what it did for the next. After an error the copy is of no more use.
 func (c *Copy) Apply(command func(*ledger.Tx) error) (changed bool, _ error) {
 	if c.stopped() {
@@ -25,6 +28,13 @@ func (c *Copy) Apply(command func(*ledger.Tx) error) (changed bool, _ error) {
 
 // Submit is Apply for requests, which it counts by the state that each is left in.
 func (c *Copy) Submit(asks []*request.Ask) (states map[string]int, changed bool, _ error) {
+	for _, ask := range asks {
+		// One that is past a request's own limit is refused for that.
+		c.asked += min(max(ask.Tasks(), 0), request.MaxCount)
+	}
+	if c.asked > maxAsked {
+		return nil, false, problem.At(problem.Invalid, "requests", "too_many", "ask for %d tasks with those before; a dry run takes %d", c.asked, maxAsked)
+	}
 	for _, r := range c.ended {
 		c.Load(r)
 	}

@@ -18,6 +18,7 @@ type Copy struct {
 	now   time.Time
 	newID func() string
 	ended []*ledger.Request // which only a submission under the same id reads
+	asked int               // the tasks that were submitted
 	// Expired ends a question early, with what it has, once it reports true.
 	Expired func() bool
 	// Truncated is set once a limit has cut the work short.
