@@ -68,6 +68,9 @@ func TestSchema2(t *testing.T) {
 		again := apitest.As[placement](s.Post(place, "{"+offers("o3", "team__b0", "", whole...)+"}"))
 		equal(t, again.types(), []string{"LAUNCH_GROUP"})
 		equal(t, again.Operations[0].LaunchGroup.Executor.Labels, nil)
+		// And the tasks of one executor must agree on sharing its cgroups. The old scheduler's do share them.
+		shares := func(p placement) bool { return p.Operations[0].LaunchGroup.TaskGroup.Tasks[0].SharesCgroups() }
+		equal(t, []bool{shares(joined), shares(again)}, []bool{true, false})
 	})
 }
 

@@ -57,7 +57,9 @@ type Pod struct {
 	Version  string              `json:"version,omitempty"` // that the executor was started from
 	// ExecutorInfo describes an executor that another scheduler started, in a form that the domain does not read.
 	ExecutorInfo jsontext.Value `json:"executor_info,omitzero"`
-	Landing      *Landing       `json:"landing,omitzero"`
+	// SharedCgroups says that the tasks of that executor share its cgroups, as any that joins them then must.
+	SharedCgroups bool     `json:"shared_cgroups,omitzero"`
+	Landing       *Landing `json:"landing,omitzero"`
 }
 
 // Key scopes the name by the service.

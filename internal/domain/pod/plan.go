@@ -35,7 +35,8 @@ type Executor struct {
 	Version   string           `json:"version"`
 	Spec      *spec.Service    `json:"-"`
 	// Info is that very description, if another scheduler started the executor.
-	Info jsontext.Value `json:"info,omitzero"`
+	Info          jsontext.Value `json:"info,omitzero"`
+	SharedCgroups bool           `json:"shared_cgroups,omitzero"`
 }
 
 // Launch is one run of a task.

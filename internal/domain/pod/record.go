@@ -71,14 +71,14 @@ func (j *job) record(d *diff, p *place) *Plan {
 	if d.reuse {
 		bySet[""] = slices.DeleteFunc(slices.Clone(j.held), func(r *ledger.Reservation) bool { return r.Set != "" })
 	} else {
-		seat.Executor, seat.Version, seat.ExecutorInfo = j.newID(j.podType.Type), j.version.ID, nil
+		seat.Executor, seat.Version, seat.ExecutorInfo, seat.SharedCgroups = j.newID(j.podType.Type), j.version.ID, nil, false
 		j.tx.Put(&seat)
 	}
 	// A running executor must be described again in the very same way.
 	slices.SortFunc(bySet[""], func(a, b *ledger.Reservation) int {
 		return cmp.Or(cmp.Compare(a.Resource.Name, b.Resource.Name), cmp.Compare(a.ID, b.ID))
 	})
-	plan.Executor = Executor{ID: seat.Executor, Resources: resources(bySet[""]), Version: seat.Version, Info: seat.ExecutorInfo}
+	plan.Executor = Executor{ID: seat.Executor, Resources: resources(bySet[""]), Version: seat.Version, Info: seat.ExecutorInfo, SharedCgroups: seat.SharedCgroups}
 	plan.attach(j.tx.Ledger, j.service.ID)
 	var overlay map[string]map[string]int64
 	if j.podType.Overlay {

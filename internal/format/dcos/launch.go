@@ -45,6 +45,10 @@ func Operations(plan *pod.Plan) ([]mesos.Operation, error) {
 		if err != nil {
 			return nil, err
 		}
+		// A master refuses a task that differs in this from the others of its executor, and limits in shared cgroups.
+		if plan.Executor.SharedCgroups {
+			task.Container.LinuxInfo.ShareCgroups, task.Limits = nil, nil
+		}
 		operations = append(operations, mesos.LaunchGroup(executor, task))
 	}
 	return operations, nil

@@ -103,7 +103,7 @@ func (t *TaskInfo) checkParts() error {
 	var faults problem.Faults
 	faults.Include("command", t.Command.check())
 	faults.Include("container", t.Container.check())
-	if share := t.Container.shareCgroups(); share != nil && !*share {
+	if !t.SharesCgroups() {
 		faults.Add("container.linux_info.share_cgroups", "not_allowed", "can be false only in a task group")
 	}
 	faults.Include("health_check", t.HealthCheck.check())

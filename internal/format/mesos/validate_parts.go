@@ -112,6 +112,12 @@ func checkBody(kind string, parts ...part) error {
 	return under("type", checkEnum(kind, kinds...))
 }
 
+// SharesCgroups reports whether the task runs in its executor's cgroups, which it does unless it says otherwise.
+func (t *TaskInfo) SharesCgroups() bool {
+	share := t.Container.shareCgroups()
+	return share == nil || bool(*share)
+}
+
 func (c *ContainerInfo) shareCgroups() *Bool {
 	if c == nil || c.LinuxInfo == nil {
 		return nil

@@ -167,6 +167,7 @@ func (s *service) seat(t *task) (whyNot string) {
 	if launch := t.launch; launch != nil {
 		if seat.Executor == "" {
 			seat.Executor, seat.ExecutorInfo, seat.Version = launch.Executor, launch.ExecutorInfo, version
+			seat.SharedCgroups = t.SharesCgroups()
 		}
 		launch.Pod, launch.Set, launch.Version, launch.ExecutorInfo = name, set, version, nil
 		// A pod's launch lists its disks as volumes only.
