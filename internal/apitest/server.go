@@ -26,6 +26,7 @@ func Main(m *testing.M) { testdb.Main(m) }
 type Options struct {
 	Token     string // the server's; its client sends it
 	Retention time.Duration
+	At        time.Time // what its clock shows at the start, unless zero
 	// Store wraps the real store, to inject faults.
 	Store func(engine.Store) engine.Store
 }
@@ -54,6 +55,9 @@ func Start(tb testing.TB, database string, options Options) *Server {
 		options.Retention = 24 * time.Hour
 	}
 	s := &Server{Client: Client{TB: tb, Token: options.Token}, Database: database, options: options}
+	if !options.At.IsZero() {
+		s.Advance(time.Until(options.At))
+	}
 	s.Restart()
 	tb.Cleanup(s.Stop)
 	return s
