@@ -193,3 +193,12 @@ func TestAnOutageKeepsTheLastAnswerAndEndsByItself(t *testing.T) {
 	p.sees("#live", "Live")
 	p.counts(".notice", 0)
 }
+
+func TestTheClusterFieldSuggestsThoseThatExist(t *testing.T) {
+	s := start(t)
+	s.Put("/v1/nodes/n1?cluster=east", `{"resources": {"cpus": 1}}`).OK()
+	p := open(t, s.URL, "/ui/")
+	p.sees(".empty", "has no nodes yet")
+	p.fill("cluster", "e")
+	p.until(`[...document.querySelectorAll('#clusters option')].map((o) => o.value).join() === 'default,east'`)
+}
