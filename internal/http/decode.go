@@ -2,6 +2,7 @@ package http
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"reflect"
 	"strings"
@@ -56,7 +57,7 @@ func (c *call) json() ([]byte, error) {
 	if len(text) > maxValues && bytes.Count(text, []byte(",")) > maxValues {
 		return nil, problem.New(problem.TooLarge, "too_large", "the body has more than %d values", maxValues)
 	}
-	return text, err
+	return text, cmp.Or(err, body.CheckLists(text))
 }
 
 // decode reads one of Berth's own bodies, in which an unknown field is a fault.

@@ -60,7 +60,7 @@ func TestWhatIsReadCanBePutBack(t *testing.T) {
 		equal(t, "config", string(s.Get("/v1/config").OK().Body), string(config))
 		unchanged(s, func() {
 			equal(t, "config put back", string(s.Put("/v1/config", config).OK().Body), string(config))
-			s.Put("/v1/config", fullConfig).OK()
+			s.Put("/v1/config", strings.Replace(fullConfig, `"weight": 2`, `"weight": "2"`, 1)).OK()
 			for _, path := range []string{"/v1/nodes/n1", "/v1/nodes/n2"} {
 				read := s.Get(path).OK().Body
 				equal(t, path, string(s.Put(path, read).Want(200).Body), string(read))

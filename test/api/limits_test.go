@@ -63,6 +63,9 @@ func TestLimitsHoldExactly(t *testing.T) {
 			{"POST /v1/requests/batch", 10, list(`{"requests":[_ITEMS]}`, sized+`"count":10000}`), "requests", "too_many"},
 			{putConfig, 1000, list(`{"profiles":{_ITEMS}}`, `"p#":{"cpus":1}`), "profiles", "too_many"},
 			{putConfig, 256, list(`{"partitions":[_ITEMS]}`, `{"name":"p#"}`), "partitions", "too_many"},
+			{putConfig, 256, list(`{"queues":[_ITEMS]}`, `{"name":"q#","quotas":{"p#":{}}}`), "queues", "too_many"},
+			{postRequest, 64, list(sized+`"constraints":[["a","LIKE","_ITEMS"]]}`, `\\pL`), "constraints", "invalid_constraint"},
+			{postRequest, 64, list(sized+`"affinity":[{"constraint":["a","LIKE","_ITEMS"]}]}`, `[a-я]`), "affinity", "invalid_constraint"},
 			{putConfig, 2000, list(`{"queues":[_ITEMS]}`, `{"name":"q#"}`), "queues", "too_many"},
 		} {
 			method, path, _ := strings.Cut(fmt.Sprint(c.call, "?cluster=", i), " ")
@@ -82,6 +85,9 @@ func TestOversizedCallsAreRefused(t *testing.T) {
 		s.Post("/v1/nodes", padded(`{"nodes":[]}`, 32<<20+1)).Refused(413, "", "too_large")
 		s.Do("POST", "/v1/nodes", padded("nodes: []", 4<<20+1), "Content-Type", "application/yaml").Refused(413, "", "too_large")
 		s.Post("/v1/nodes", `{"nodes":[0`+strings.Repeat(",0", 2_000_001)+`]}`).Refused(413, "", "too_large")
+		s.Post("/v1/services/a/offers", `{"offers":[{"resources":[`+items(200_001, `{}`)+`]}]}`).Refused(413, "offers[0].resources", "too_large")
+		s.Post("/v1/yarn/import/nodes", `{"nodes":{"node":[`+items(200_001, `{}`)+`]}}`).Refused(413, "nodes.node", "too_large")
+		s.Post("/v1/nodes", `{"nodes":`+strings.Repeat("[", 10_000)+strings.Repeat("]", 10_000)+`}`).Refused(400, "", "unreadable")
 		s.Post("/v1/nodes", `{"nodes":[`+items(100_001, `{}`)+`]}`).Refused(422, "nodes", "too_many")
 		s.Post("/v1/requests/batch", `{"requests":[`+items(10_001, `{}`)+`]}`).Refused(422, "requests", "too_many")
 		s.Do("POST", "/v1/requests", "affinity: "+strings.Repeat("[", 1000), "Content-Type", "application/yaml").Refused(400, "", "unreadable")

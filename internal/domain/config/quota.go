@@ -111,6 +111,24 @@ func (c *Config) readPortions(quantities *resource.Quantities, suffixes ...strin
 	return read, faults.Err()
 }
 
+// CheckBreadth refuses quotas that name so many partitions or resources that New would take long, since it adds up
+// every queue for each pair. It is not applied to a stored config, so that whatever was once accepted loads.
+func (d *Document) CheckBreadth() error {
+	partitions, names := map[string]QuotaDocument{}, resource.Quantities{}
+	for i := range d.Queues {
+		maps.Copy(partitions, d.Queues[i].Quotas)
+		maps.Copy(names, d.Queues[i].Guaranteed)
+		for _, quota := range d.Queues[i].Quotas {
+			maps.Copy(names, quota.Guaranteed)
+		}
+	}
+	// A resource may go by several names.
+	if len(partitions) > MaxPartitions || len(names) > 2*resource.MaxTypes {
+		return problem.At(problem.Invalid, "queues", "too_many", "have quotas for more than %d partitions or %d kinds of resource", MaxPartitions, resource.MaxTypes)
+	}
+	return nil
+}
+
 // tolerance lets percentages such as three times 33.34 pass for 100.
 const tolerance = resource.One / 20
 

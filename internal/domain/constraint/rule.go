@@ -160,7 +160,14 @@ func (k *Known) Rules(rows [][]string) ([]Rule, error) {
 	}
 	var rules []Rule
 	var faults problem.Faults
+	wide := 0
 	for i, row := range rows {
+		if len(row) == 3 && len(row[2]) <= MaxArgument && strings.HasSuffix(strings.ToUpper(row[1]), string(like)) {
+			wide += countWide(row[2])
+		}
+		if err := checkWide(wide); err != nil {
+			return rules, err
+		}
 		rule, err := k.rule(row)
 		if err != nil {
 			faults.Include(problem.Item("", i), err)

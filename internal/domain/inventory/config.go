@@ -10,6 +10,9 @@ import (
 
 // PutConfig replaces the config, unless that would orphan live work or change what stored amounts mean.
 func PutConfig(tx *ledger.Tx, document config.Document) error {
+	if err := document.CheckBreadth(); err != nil {
+		return err
+	}
 	next, err := config.New(document)
 	if err != nil {
 		return err

@@ -3,6 +3,7 @@ package request
 import (
 	"slices"
 
+	"github.com/berth/berth/internal/domain/constraint"
 	"github.com/berth/berth/internal/domain/ledger"
 	"github.com/berth/berth/internal/domain/placement"
 	"github.com/berth/berth/internal/domain/problem"
@@ -51,8 +52,10 @@ func SubmitAll(tx *ledger.Tx, asks []*Ask) ([]Result, []error) {
 func (s *scheduler) submit(ask *Ask) (Result, error) {
 	w, err := ask.read(s.Config, &s.Hints.Rules)
 	if err != nil {
+		s.Fleet.Effort += constraint.SetUp(w.Rules, nil)
 		return Result{}, err
 	}
+	s.Fleet.Effort += constraint.SetUp(w.Rules, w.Affinity)
 	r := &ledger.Request{ID: ask.ID, Arrival: s.NextArrival(), Pending: ask.Tasks()}
 	if r.ID == "" {
 		r.ID = s.NewID()

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"math"
 	"strconv"
+	"strings"
 
 	"github.com/berth/berth/internal/domain/problem"
 )
@@ -64,8 +65,8 @@ func (a Amount) append(out []byte) []byte {
 // MarshalJSON writes a number in the base unit, without passing through a float.
 func (a Amount) MarshalJSON() ([]byte, error) { return a.append(nil), nil }
 
-// UnmarshalJSON reads a number in the base unit.
+// UnmarshalJSON reads a number in the base unit, with or without quotes.
 func (a *Amount) UnmarshalJSON(data []byte) (err error) {
-	*a, err = Round(string(data))
+	*a, err = Round(strings.Trim(string(data), `"`))
 	return err
 }

@@ -2,9 +2,11 @@
 package body
 
 import (
+	"bytes"
 	"encoding"
 	"errors"
 	"reflect"
+	"regexp"
 	"strconv"
 
 	"github.com/go-json-experiment/json"
@@ -16,9 +18,27 @@ import (
 // Strict refuses unknown fields, as Berth's own bodies do.
 var Strict = json.RejectUnknownMembers(true)
 
+// To JSON Schema 2.0 is an integer, and programs that count in floats write it so.
+var (
+	zeroFraction = regexp.MustCompile(`^(-?\d+)\.0+$`)
+	wholeNumbers = json.WithUnmarshalers(json.JoinUnmarshalers(
+		json.UnmarshalFunc(readWhole[int]), json.UnmarshalFunc(readWhole[int32]), json.UnmarshalFunc(readWhole[int64])))
+)
+
+func readWhole[N int | int32 | int64](data []byte, n *N) error {
+	if json.Unmarshal(zeroFraction.ReplaceAll(data, []byte("$1")), n) != nil {
+		return problem.New(problem.Invalid, "wrong_type", "must be %s", describe(reflect.TypeFor[N]()))
+	}
+	return nil
+}
+
 // Decode reads JSON into out. Its error is a *problem.Error.
 func Decode(data []byte, out any, options ...json.Options) error {
 	err := json.Unmarshal(data, out, options...)
+	// Only a body that needs it pays for the slower reading.
+	if semantic, ok := errors.AsType[*json.SemanticError](err); ok && zeroFraction.Match(semantic.JSONValue) {
+		err = json.Unmarshal(data, out, json.JoinOptions(options...), wholeNumbers)
+	}
 	if err == nil {
 		return nil
 	}
@@ -42,6 +62,24 @@ func Decode(data []byte, out any, options ...json.Options) error {
 		faults.Add(field, "wrong_type", "must be %s", describe(semantic.GoType))
 	}
 	return faults.Err()
+}
+
+// MaxList is twice the longest list that any body may have.
+const MaxList = 200_000
+
+// CheckLists refuses JSON with a list that is far too long, before its items are built at a hundred times their size.
+// What does not parse is left for Decode to report.
+func CheckLists(data []byte) error {
+	if len(data) < 2*MaxList {
+		return nil
+	}
+	decoder := jsontext.NewDecoder(bytes.NewBuffer(data), jsontext.AllowDuplicateNames(true))
+	for _, err := decoder.ReadToken(); err == nil; _, err = decoder.ReadToken() {
+		if kind, items := decoder.StackIndex(decoder.StackDepth()); kind == '[' && items > MaxList {
+			return problem.At(problem.TooLarge, path(decoder.StackPointer().Parent()), "too_large", "has more than %d items", MaxList)
+		}
+	}
+	return nil
 }
 
 func duplicate(syntax *jsontext.SyntacticError) error {
@@ -72,6 +110,8 @@ func describe(t reflect.Type) string {
 		return "a string"
 	case t.Kind() == reflect.Bool:
 		return "true or false"
+	case t == reflect.TypeFor[[]byte]():
+		return "a string in base64"
 	case t.Kind() == reflect.Slice || t.Kind() == reflect.Array:
 		return "a list"
 	case t.Kind() == reflect.Struct || t.Kind() == reflect.Map:
@@ -79,5 +119,5 @@ func describe(t reflect.Type) string {
 	case t.Kind() == reflect.Float64:
 		return "a number"
 	}
-	return "a whole number, without quotes or a decimal point, and within range"
+	return "a whole number, without quotes, and within range"
 }

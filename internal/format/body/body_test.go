@@ -124,6 +124,29 @@ func TestYAMLErrorsGiveThePlaceAndTheCause(t *testing.T) {
 	}
 }
 
+func TestAWholeNumberMayHaveAPoint(t *testing.T) {
+	var got struct {
+		A    *int
+		B    []int32
+		C    int64
+		Data []byte
+	}
+	if err := body.Decode([]byte(`{"A":2.0,"B":[1,-3.00],"C":9007199254740993.0}`), &got, body.Strict); err != nil ||
+		*got.A != 2 || fmt.Sprint(got.B) != "[1 -3]" || got.C != 9007199254740993 {
+		t.Errorf("got %+v, %v", got, err)
+	}
+	for input, want := range map[string]string{
+		`{"A":2.0,"B":[1.5]}`:  "B[0]: must be a whole number, without quotes, and within range",
+		`{"B":[2147483648.0]}`: "B[0]: must be a whole number, without quotes, and within range",
+		`{"A":2.0,"Z":1}`:      "Z: is not a known field",
+		`{"Data":"not this!"}`: "Data: must be a string in base64",
+	} {
+		if err := body.Decode([]byte(input), &got, body.Strict); fmt.Sprint(err) != want {
+			t.Errorf("%s: got %v, want %s", input, err, want)
+		}
+	}
+}
+
 func wideMapping(keys int) []byte {
 	var document []byte
 	for i := range keys {

@@ -142,6 +142,9 @@ func ReadNodes(text []byte) (Import, error) {
 		} `json:"nodes"`
 		Unsupported map[string]jsontext.Value `json:",embed"`
 	}
+	if err := body.CheckLists(text); err != nil {
+		return nil, err
+	}
 	if err := body.Decode(text, &dump); err != nil {
 		return nil, err
 	}
