@@ -18,7 +18,7 @@ node_modules = client/typescript/node_modules/.package-lock.json
 snapshot = git ls-files -z --cached --others --exclude-standard | xargs -0 cksum
 
 .PHONY: install dist generate openapi-lint typescript
-.PHONY: run demo build test bench chaos conformance lint vet formatted tidy generated verify
+.PHONY: run demo build test bench chaos fuzz conformance lint vet formatted tidy generated verify
 
 run:
 	BERTH_DATABASE="$${BERTH_DATABASE:-data/berth.db}" go run ./cmd/server
@@ -58,6 +58,14 @@ FAULTS ?= 200
 SEED ?= 1
 chaos:
 	go test -count=1 -v -timeout 60m ./test/chaos -faults $(FAULTS) -seed $(SEED) -tasks 100000
+
+# fuzz runs each fuzz target in turn, and then sends every odd call of test/mutation.
+FUZZTIME ?= 30s
+fuzz:
+	git grep -o '^func Fuzz[A-Za-z]*' -- '*_test.go' | sed 's|/[^/]*:func | |' | while read -r package target; do \
+		go test ./$$package -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 2s || exit 1; \
+	done
+	go test -count=1 -timeout 60m ./test/mutation -share 1
 
 conformance:
 	go test -count=1 -v -run '^TestConformance$$' ./cmd/server
