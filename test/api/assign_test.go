@@ -1,6 +1,7 @@
 package api_test
 
 import (
+	"fmt"
 	"testing"
 
 	"github.com/berth/berth/internal/apitest"
@@ -85,6 +86,20 @@ func TestPitfall28PlainVolumesLeaveSpecialDisksAlone(t *testing.T) {
 	apitest.Each(t, func(t *testing.T, s *apitest.Server) {
 		addNodes(s, `{"id":"n1","resources":{"cpus":4},"mounts":[{"root":"/fast","size":100,"profile":"nvme"},{"root":"/slow","size":900}]}`)
 		equal(t, "disk", place(s, `{"resources":{"cpus":1},"volumes":[{"path":"d","type":"MOUNT","size":50}]}`).Volumes[0].Root, "/slow")
+		refused(s, `{"resources":{"cpus":1},"volumes":[{"path":"d","type":"MOUNT","size":50}]}`, "not_now", reason{"no_mount_disk", "mounts", 1})
+	})
+}
+
+func TestNoDiskIsSpecialWhereAllHaveAProfile(t *testing.T) {
+	apitest.Each(t, func(t *testing.T, s *apitest.Server) {
+		const ask = `{"id":"%s","resources":{"cpus":1},"volumes":[{"path":"data","type":"MOUNT","size":"100Gi"}]}`
+		const disk = `{"id":"%s","resources":{"cpus":4},"mounts":[{"root":"/mnt/a","size":"500Gi","profile":"nvme"}]}`
+		addNodes(s, fmt.Sprintf(disk, "n1"))
+		equal(t, "disk", place(s, fmt.Sprintf(ask, "first")).Volumes[0].Root, "/mnt/a")
+		refused(s, fmt.Sprintf(ask, "second"), "not_now", reason{"no_mount_disk", "mounts", 1})
+		s.Restart()
+		addNodes(s, fmt.Sprintf(disk, "n2"))
+		equal(t, "the waiter, once there is a disk", getRequest(s, "second").State, "placed")
 	})
 }
 

@@ -37,7 +37,7 @@ func TestDownAndUpChangeOnlyTheState(t *testing.T) {
 
 func TestARefusalNamesTheProfileToList(t *testing.T) {
 	apitest.Each(t, func(t *testing.T, s *apitest.Server) {
-		addNodes(s, `{"id":"n1","resources":{"cpus":4},"mounts":[{"root":"/a","size":"500Gi","profile":"nvme"}]}`)
+		addNodes(s, `{"id":"n1","resources":{"cpus":4},"mounts":[{"root":"/a","size":"500Gi","profile":"nvme"},{"root":"/b","size":"1Gi"}]}`)
 		for volume, named := range map[string]bool{`"size":"100Gi"`: true, `"size":"100Gi","profiles":["hdd"]`: true, `"size":"1Ti"`: false} {
 			answer := s.Post("/v1/requests", `{"dry_run":true,"resources":{"cpus":1},"volumes":[{"path":"d","type":"MOUNT",`+volume+`}]}`)
 			equal(t, "the reasons for "+volume, apitest.As[result](answer).Reasons, []reason{{"no_mount_disk", "mounts", 1}})

@@ -94,6 +94,8 @@ type VolumeAsk struct {
 	spec.Volume
 	ID   string `json:"id,omitempty"`
 	Root string `json:"root,omitempty"`
+	// AnyProfile lets a MOUNT volume that lists no profile take a disk that has one.
+	AnyProfile bool `json:"any_profile,omitzero"`
 }
 
 // Region is resources that a request's tasks share. It is charged once on each node that has any of them.
@@ -133,7 +135,7 @@ func (m *Member) Demand(registry *resource.Registry) placement.Demand {
 		switch {
 		case volume.ID != "":
 		case volume.Type == spec.Mount:
-			demand.Mounts = append(demand.Mounts, placement.Mount{Volume: volume.Volume, Root: volume.Root})
+			demand.Mounts = append(demand.Mounts, placement.Mount{Volume: volume.Volume, Root: volume.Root, AnyProfile: volume.AnyProfile})
 		default:
 			demand.Scalars[resource.DiskSlot] += volume.Size
 		}

@@ -21,7 +21,8 @@ type Demand struct {
 // Mount asks for one whole disk: the one at Root, if that is given.
 type Mount struct {
 	spec.Volume
-	Root string
+	Root       string
+	AnyProfile bool
 }
 
 // Grant is what a demand gets. Ports and Mounts are in the demand's order.
@@ -216,7 +217,7 @@ func (m *Mount) suits(disk node.Mount) bool {
 		return false
 	}
 	if len(m.Profiles) == 0 {
-		return disk.Profile == "" || m.Root != ""
+		return disk.Profile == "" || m.Root != "" || m.AnyProfile
 	}
 	return slices.Contains(m.Profiles, disk.Profile)
 }

@@ -16,6 +16,7 @@ type Fleet struct {
 	byHost     map[string][]*member
 	partitions map[string]*partition // only those that have nodes
 	provided   map[string]int        // how many nodes name each resource
+	mounts     map[bool]int          // of every node, by whether they have a profile
 	capacity   resource.Vector       // of every node, in any state
 	sieves     sieves
 	valuers    map[string]*valuer // by partition
@@ -64,6 +65,7 @@ func NewFleet() *Fleet {
 		byHost:     map[string][]*member{},
 		partitions: map[string]*partition{},
 		provided:   map[string]int{},
+		mounts:     map[bool]int{},
 		valuers:    map[string]*valuer{},
 	}
 }
@@ -78,6 +80,9 @@ func (f *Fleet) Account(id string) *node.Account {
 
 // Provides reports whether some node names a resource.
 func (f *Fleet) Provides(name string) bool { return f.provided[name] > 0 }
+
+// AllProfiled reports whether there are mount disks, and each has a profile. None of them is special then.
+func (f *Fleet) AllProfiled() bool { return f.mounts[true] > 0 && f.mounts[false] == 0 }
 
 // Partitions lists the partitions that have nodes.
 func (f *Fleet) Partitions() []string { return sortedKeys(f.partitions) }
@@ -187,6 +192,9 @@ func takeOut(members []*member, m *member, position func(*member) *int) []*membe
 func (f *Fleet) count(m *member, sign resource.Amount) {
 	for _, s := range m.Resources {
 		f.provided[s.Name] += int(sign)
+	}
+	for _, mount := range m.Empty.Mounts {
+		f.mounts[mount.Profile != ""] += int(sign)
 	}
 	f.capacity = f.capacity.Shift(m.Empty.Scalars, sign)
 	if m.State != node.Down {

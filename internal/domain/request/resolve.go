@@ -40,6 +40,10 @@ func resolve(l *ledger.Ledger, w *worded) (ledger.Terms, error) {
 			field = problem.Item("members", i)
 		}
 		faults.Include(field, size(l, member, leaf))
+		for j := range member.Volumes {
+			v := &member.Volumes[j]
+			v.AnyProfile = v.Type == spec.Mount && v.ID+v.Root == "" && len(v.Profiles) == 0 && l.Fleet.AllProfiled()
+		}
 		if err := takeUp(l, &terms, i, field); err != nil {
 			return terms, err
 		}
