@@ -166,10 +166,11 @@ func (e *explainer) screen(p *partition) screen {
 	if len(filter) == 0 {
 		return nil
 	}
-	var key string
+	var rows []byte
 	for _, test := range filter {
-		key += fmt.Sprintf("%q", test.Row())
+		rows = fmt.Appendf(rows, "%q", test.Row())
 	}
+	key := string(rows)
 	if p.screens[key] == nil {
 		if len(p.screens)%maxScreens == 0 {
 			p.screens = map[string]screen{}
