@@ -35,7 +35,7 @@ var errSkipped = errors.New("skipped")
 const usual = `^(floor|plain|shared|pods)/`
 
 func measures() []measure {
-	return slices.Concat(floors, peers, plain, shared, pods, properties, traces, others, packings, scales)
+	return slices.Concat(floors, peers, plain, sdk, shared, pods, properties, traces, others, packings, scales)
 }
 
 func main() {

@@ -48,12 +48,17 @@ func everything(scale int) func(*lab) (result, error) {
 		}
 		t := &timer{server: s}
 		for _, path := range []string{
-			"nodes", "nodes?state=down", "tasks", "tasks?node=n7", "tasks?request=r7", "tasks?victims", "requests", "requests?state=waiting", "volumes", "queues",
+			"fleet", "nodes", "nodes?state=down", "tasks", "tasks?node=n7", "tasks?request=r7", "tasks?victims", "requests", "requests?state=waiting", "volumes", "queues",
 		} {
 			t.time(path, http.MethodGet, "/v1/"+path, "")
 		}
 		t.time("refusal by amounts", http.MethodPost, "/v1/requests", `{"wait":false,"resources":{"cpus":500}}`)
-		t.time("refusal by a constraint", http.MethodPost, "/v1/requests", `{"wait":false,"resources":{"cpus":1},"constraints":[["model","LIKE","H.*"]]}`)
+		for _, name := range []string{"refusal by a new constraint", "the same a second time", "and from then on"} {
+			t.time(name, http.MethodPost, "/v1/requests", `{"wait":false,"resources":{"cpus":1},"constraints":[["model","LIKE","H.*"]]}`)
+		}
+		t.time("what-if: fit", http.MethodPost, "/v1/what-if/fit", `{"resources":{"cpus":64,"gpus":8}}`)
+		t.time("what-if: drain a rack", http.MethodPost, "/v1/what-if/drain", `{"rack":"r1"}`)
+		t.time("what-if: lose each zone", http.MethodPost, "/v1/what-if/loss", `{}`)
 		t.time("gang of 1,000", http.MethodPost, "/v1/requests", fmt.Sprintf(`{"id":"gang","gang":true,"count":%d,"resources":{"cpus":2,"mem":4096},"constraints":[["@hostname","UNIQUE"]]}`, scale*1000))
 		t.time("its release", http.MethodDelete, "/v1/requests/gang", "")
 		t.pods(scale * 100)

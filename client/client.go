@@ -11,6 +11,7 @@ import (
 	"net"
 	"net/http"
 	"strings"
+	"sync"
 
 	"github.com/go-json-experiment/json"
 )
@@ -57,9 +58,20 @@ func (p *Problem) Temporary() bool {
 	return p.Status == http.StatusTooManyRequests || p.Status >= http.StatusBadGateway && p.Status <= http.StatusGatewayTimeout
 }
 
+// pool is shared by all clients. Go's own keeps two idle connections, so more callers than that would dial at every call.
+var pool = sync.OnceValue(func() http.RoundTripper {
+	transport, ok := http.DefaultTransport.(*http.Transport)
+	if !ok {
+		return http.DefaultTransport
+	}
+	transport = transport.Clone()
+	transport.MaxIdleConns, transport.MaxIdleConnsPerHost = 256, 256
+	return transport
+})
+
 func withProblems(c *Client) error {
 	if c.Client == nil {
-		c.Client = http.DefaultClient
+		c.Client = &http.Client{Transport: pool()}
 	}
 	// A redirect would carry the token along, and turn a write into a GET that seems to succeed.
 	if given, ok := c.Client.(*http.Client); ok && given.CheckRedirect == nil {
