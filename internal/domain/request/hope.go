@@ -116,15 +116,21 @@ func (s *scheduler) rouse(described map[string]bool) {
 	if len(described) > 0 {
 		s.met = nil
 	}
-	if len(described) > fewNodes {
+	if len(described) > manyNodes {
 		s.Queues.Rouse(nil, nil)
 		return
 	}
+	var nodes []*node.Account
+	var supply resource.Vector
 	for id := range described {
 		if a := s.Fleet.Account(id); a != nil {
-			s.Queues.Rouse(placement.Supply(nil, &a.Empty), func(w *queue.Waiter) bool {
-				return constraint.Loosest(s.Requests.Get(w.ID).Rules, nil, true).Failing(&a.Location) == nil
-			})
+			nodes, supply = append(nodes, a), supply.Max(placement.Supply(nil, &a.Empty))
 		}
+	}
+	if len(nodes) > 0 {
+		s.Queues.Rouse(supply, func(w *queue.Waiter) bool {
+			filter := constraint.Loosest(s.Requests.Get(w.ID).Rules, nil, true)
+			return slices.ContainsFunc(nodes, func(a *node.Account) bool { return filter.Failing(&a.Location) == nil })
+		})
 	}
 }
