@@ -3434,6 +3434,7 @@ paths:
       operationId: getProperty
       tags: [state]
       summary: Get a property
+      description: "Needs the scope `write`, since a value may hold secrets."
       parameters:
         - $ref: "#/components/parameters/Cluster"
         - $ref: "#/components/parameters/Service"

@@ -22,8 +22,8 @@ import (
 	"github.com/berth/berth/internal/repo"
 )
 
-// drainTime is how long calls in hand get to finish at shutdown.
-const drainTime = 20 * time.Second
+// graceTime is how long calls in hand get to finish at shutdown.
+const graceTime = 20 * time.Second
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGINT, syscall.SIGTERM)
@@ -35,7 +35,7 @@ func main() {
 	}
 }
 
-// run serves until ctx is done, and then drains.
+// run serves until ctx is done, and then lets the calls in hand finish.
 func run(ctx context.Context, args []string, getenv func(string) string, stdout, stderr io.Writer) (err error) {
 	s, err := readSettings(args, getenv, stderr)
 	if err != nil {
@@ -72,7 +72,7 @@ func run(ctx context.Context, args []string, getenv func(string) string, stdout,
 	}
 	server := &http.Server{
 		Handler: api.New(e, api.Options{
-			Token: s.token, OpenAPI: berth.OpenAPI, Transport: replicaTransport(), Draining: ctx, Log: log, Version: buildVersion(),
+			Token: s.token, OpenAPI: berth.OpenAPI, Transport: replicaTransport(), Stopping: ctx, Log: log, Version: buildVersion(),
 		}),
 		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: 2 * time.Minute, IdleTimeout: 5 * time.Minute, MaxHeaderBytes: 64 << 10,
 		ErrorLog: slog.NewLogLogger(log.Handler(), slog.LevelWarn),
@@ -85,12 +85,12 @@ func run(ctx context.Context, args []string, getenv func(string) string, stdout,
 	case <-ctx.Done():
 		log.Info("draining")
 	}
-	draining, cancel := context.WithTimeout(context.WithoutCancel(ctx), drainTime)
+	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), graceTime)
 	defer cancel()
-	if failed := e.Yield(draining); failed != nil {
+	if failed := e.Yield(grace); failed != nil {
 		log.Warn("could not hand over", "error", failed)
 	}
-	if late := server.Shutdown(draining); late != nil {
+	if late := server.Shutdown(grace); late != nil {
 		log.Warn("some calls were cut off", "error", late)
 	}
 	leaving, cancel := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)

@@ -82,13 +82,13 @@ func (s *Server) Restart() {
 	if err != nil {
 		s.TB.Fatal(err)
 	}
-	draining, drain := context.WithCancel(context.Background())
+	stopping, stop := context.WithCancel(context.Background())
 	transport := &http.Transport{}
-	router := api.New(e, api.Options{Token: s.options.Token, OpenAPI: berth.OpenAPI, Transport: transport, Draining: draining, Log: log})
+	router := api.New(e, api.Options{Token: s.options.Token, OpenAPI: berth.OpenAPI, Transport: transport, Stopping: stopping, Log: log})
 	listener.Config.Handler, s.Routes = router, router
 	listener.Start()
 	s.stop = func() {
-		drain()
+		stop()
 		listener.Close()
 		transport.CloseIdleConnections()
 		for _, err := range []error{e.Close(context.Background()), store.Close()} {

@@ -90,7 +90,7 @@ func (c *Cluster) Import(ctx context.Context, exported int64, tables []restore.T
 
 func (w *writer) restore(ctx context.Context, present, revision int64, changes []ledger.Change) error {
 	// A commit is not given up for a caller that has gone, since its outcome would be unknown while the cluster loads.
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Minute+allowance(changes))
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Minute+timeToCommit(changes))
 	defer cancel()
 	held, err := w.engine.store.Acquire(ctx, w.name, w.session.id)
 	switch {

@@ -24,7 +24,7 @@ func TestAStepWhoseEncodingPanickedIsNeverCommitted(t *testing.T) {
 
 func TestALargeCommitHasTimeForASlowLink(t *testing.T) {
 	const size, bytesPerSecond = 64 << 20, 2 << 20
-	if got := allowance([]ledger.Change{{Doc: strings.Repeat("x", size)}}); got < size/bytesPerSecond*time.Second {
+	if got := timeToCommit([]ledger.Change{{Doc: strings.Repeat("x", size)}}); got < size/bytesPerSecond*time.Second {
 		t.Errorf("64 MiB get %v", got)
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"maps"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -128,13 +129,10 @@ func (e *Engine) leave(ctx context.Context) error {
 	return e.store.Leave(ctx, e.session.id)
 }
 
-func (e *Engine) led() (writers []*writer) {
+func (e *Engine) led() []*writer {
 	e.mu.RLock()
 	defer e.mu.RUnlock()
-	for _, w := range e.writers {
-		writers = append(writers, w)
-	}
-	return writers
+	return slices.Collect(maps.Values(e.writers))
 }
 
 // ID is the name under which other replicas know this one, until it has to join again.
@@ -238,4 +236,15 @@ func (e *Engine) create(name string) (*writer, error) {
 		return nil, problem.At(problem.Invalid, "cluster", "too_many", "would be past the limit of %d clusters", MaxClusters)
 	}
 	return e.lead(name)
+}
+
+// Clusters lists the names of the store's clusters in order, whichever replica leads them.
+func (e *Engine) Clusters(ctx context.Context) ([]string, error) {
+	ctx, cancel := context.WithTimeout(ctx, controlTimeout)
+	defer cancel()
+	survey, err := e.store.Survey(ctx, "")
+	if err != nil {
+		return nil, e.unavailable("list clusters", err)
+	}
+	return slices.Sorted(maps.Keys(survey.Leaders)), nil
 }

@@ -41,7 +41,7 @@ func exportCluster(c *call) (reply, error) {
 		c.header.Set("Content-Type", "application/octet-stream")
 		c.header.Set("Cache-Control", "no-store")
 		origin := backup.Origin{Cluster: c.clusterName(), Revision: snapshot.Revision, Time: c.server.engine.Now().UTC()}
-		if err := backup.Write(revocable{c.Context(), impatient{out, c.server.Draining}}, origin, snapshot.All()); err != nil {
+		if err := backup.Write(revocable{c.Context(), impatient{out, c.server.Stopping}}, origin, snapshot.All()); err != nil {
 			c.server.Log.WarnContext(c.Context(), "an export was cut short", "cluster", origin.Cluster, "error", err)
 			// Breaking the connection tells even a reader that does not look for the end line.
 			panic(http.ErrAbortHandler)

@@ -90,6 +90,19 @@ func (c *call) unmarshal(out any, options ...json.Options) error {
 	return body.Decode(text, out, options...)
 }
 
+// decodeEach decodes the items of a list that was counted first, and reports the faults of them all.
+func decodeEach[T any](field string, texts []jsontext.Value) ([]*T, error) {
+	var faults problem.Faults
+	items := make([]*T, len(texts))
+	for i, text := range texts {
+		items[i] = new(T)
+		if err := body.Decode(text, items[i], body.Strict); err != nil {
+			faults.Include(problem.Item(field, i), err)
+		}
+	}
+	return items, faults.Err()
+}
+
 // rules checks what the validate tags say of a body's outline. What its contents must be is for the domain to say.
 var rules = func() *validator.Validate {
 	v := validator.New(validator.WithRequiredStructEnabled())
@@ -133,7 +146,5 @@ func beneath(field string, err error) error {
 	if cause, ok := errors.AsType[*problem.Error](err); !ok || cause.Kind != problem.Invalid {
 		return err
 	}
-	var faults problem.Faults
-	faults.Include(field, err)
-	return faults.Err()
+	return problem.Under(field, err)
 }

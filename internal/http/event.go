@@ -87,7 +87,7 @@ func (w *watcher) start() (err error) {
 func (w *watcher) next(wait time.Duration) (events []event.Event, err error) {
 	ctx, cancel := context.WithTimeout(w.Context(), wait)
 	defer cancel()
-	defer context.AfterFunc(w.server.Draining, cancel)()
+	defer context.AfterFunc(w.server.Stopping, cancel)()
 	for !w.cluster.Exists() {
 		select {
 		case <-ctx.Done():
@@ -104,7 +104,7 @@ func (w *watcher) next(wait time.Duration) (events []event.Event, err error) {
 // impatient cuts off a reader that has stopped reading, and does so sooner at shutdown.
 type impatient struct {
 	http.ResponseWriter
-	draining context.Context
+	stopping context.Context
 }
 
 func (w impatient) Unwrap() http.ResponseWriter { return w.ResponseWriter }
@@ -116,7 +116,7 @@ func (w impatient) Write(text []byte) (written int, err error) {
 		if err := control.SetWriteDeadline(time.Now().Add(stall)); err != nil {
 			return written, err
 		}
-		stop := context.AfterFunc(w.draining, func() { _ = control.SetWriteDeadline(time.Now().Add(lastStall)) })
+		stop := context.AfterFunc(w.stopping, func() { _ = control.SetWriteDeadline(time.Now().Add(lastStall)) })
 		n, err := w.ResponseWriter.Write(piece)
 		err = cmp.Or(err, control.Flush())
 		stop()
@@ -131,7 +131,7 @@ func (w *watcher) stream(out http.ResponseWriter, events []event.Event) {
 	w.header.Set("Content-Type", "text/event-stream")
 	w.header.Set("Cache-Control", "no-store")
 	w.header.Set("X-Accel-Buffering", "no") // nginx would hold events back until its buffer is full
-	out = impatient{out, w.server.Draining}
+	out = impatient{out, w.server.Stopping}
 	var err error
 	for sent := (time.Time{}); err == nil; events, err = w.next(keepAlive - time.Since(sent)) {
 		text := w.encode(events)
@@ -148,7 +148,7 @@ func (w *watcher) stream(out http.ResponseWriter, events []event.Event) {
 				return
 			}
 		}
-		if w.Context().Err() != nil || w.server.Draining.Err() != nil {
+		if w.Context().Err() != nil || w.server.Stopping.Err() != nil {
 			return
 		}
 		time.Sleep(min(restEach*time.Duration(w.server.metrics.watching(w.clusterName())-1), longestRest))

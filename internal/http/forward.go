@@ -78,7 +78,7 @@ func (s *server) forward(w http.ResponseWriter, c *call, leader *engine.Leader) 
 	// A leader that hands over still answers the calls that it has taken. One that is frozen never will.
 	defer context.AfterFunc(leader.Leading, func() { time.AfterFunc(time.Second, cancel) })()
 	if c.Method == http.MethodGet {
-		defer context.AfterFunc(s.Draining, func() { time.AfterFunc(time.Second, cancel) })()
+		defer context.AfterFunc(s.Stopping, func() { time.AfterFunc(time.Second, cancel) })()
 	}
 	x := exchangeOf(ctx)
 	proxy := httputil.ReverseProxy{
@@ -109,11 +109,11 @@ func (s *server) forward(w http.ResponseWriter, c *call, leader *engine.Leader) 
 			failure = problem.New(problem.Unavailable, "leader_lost",
 				"the cluster's leader did not answer, so the call may or may not have taken effect; repeat it with the same id")
 			if cause, ok := errors.AsType[*net.OpError](err); ok && cause.Op == "dial" || errors.Is(err, engine.ErrMoved) ||
-				c.Method == http.MethodGet && s.Draining.Err() == nil {
+				c.Method == http.MethodGet && s.Stopping.Err() == nil {
 				failure = engine.ErrMoved
 			}
 		},
 	}
-	proxy.ServeHTTP(impatient{w, s.Draining}, c.WithContext(ctx))
+	proxy.ServeHTTP(impatient{w, s.Stopping}, c.WithContext(ctx))
 	return failure
 }

@@ -11,7 +11,6 @@ import (
 	"github.com/berth/berth/internal/domain/node"
 	"github.com/berth/berth/internal/domain/problem"
 	"github.com/berth/berth/internal/domain/resource"
-	"github.com/berth/berth/internal/format/body"
 )
 
 var nodeRoutes = []route{
@@ -95,16 +94,8 @@ func putNodes(c *call) (reply, error) {
 }
 
 func decodeNodes(texts []jsontext.Value) ([]inventory.NodeDocument, error) {
-	var faults problem.Faults
-	documents := make([]inventory.NodeDocument, len(texts))
-	for i, text := range texts {
-		var n nodeBody
-		if err := body.Decode(text, &n, body.Strict); err != nil {
-			faults.Include(problem.Item("nodes", i), err)
-		}
-		documents[i] = n.NodeDocument
-	}
-	return documents, faults.Err()
+	nodes, err := decodeEach[nodeBody]("nodes", texts)
+	return views(nodes, func(n *nodeBody) inventory.NodeDocument { return n.NodeDocument }), err
 }
 
 type nodeCounts struct {

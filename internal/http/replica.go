@@ -89,7 +89,7 @@ func delegate(c *call, handler http.Handler) reply {
 	return reply{stream: func(out http.ResponseWriter) {
 		ctx, cancel := context.WithCancel(c.Context())
 		defer cancel()
-		defer context.AfterFunc(c.server.Draining, cancel)()
+		defer context.AfterFunc(c.server.Stopping, cancel)()
 		handler.ServeHTTP(noting{out, exchangeOf(ctx)}, c.WithContext(ctx))
 	}}
 }

@@ -116,7 +116,7 @@ func getRequest(c *call) (reply, error) {
 	waiting, cancel := context.WithTimeout(c.Context(), wait)
 	defer cancel()
 	if wait > 0 {
-		defer context.AfterFunc(c.server.Draining, cancel)()
+		defer context.AfterFunc(c.server.Stopping, cancel)()
 	}
 	id := c.param("id")
 	var result request.Result

@@ -22,8 +22,8 @@ type Options struct {
 	OpenAPI []byte
 	// Transport carries calls to other replicas.
 	Transport http.RoundTripper
-	// Draining is done once the server is shutting down, which ends long polls and event streams.
-	Draining context.Context
+	// Stopping is done once the server is shutting down, which ends long polls and event streams.
+	Stopping context.Context
 	Log      *slog.Logger
 	Version  string // of the build, for the metrics
 }
@@ -87,7 +87,7 @@ func New(e *engine.Engine, options Options) chi.Router {
 	options.Log = WithRequestIDs(options.Log)
 	s, router := &server{e, newMetrics(options.Version), options}, chi.NewRouter()
 	e.Observe(s.metrics.countCommit)
-	router.Use(s.observe, s.guard, console.Serve(s.OpenAPI))
+	router.Use(s.observe, s.guard, s.console)
 	for _, r := range routes() {
 		s.mount(router, &r, s.dispatch)
 	}
@@ -109,6 +109,18 @@ func New(e *engine.Engine, options Options) chi.Router {
 		s.fail(w, r, problem.New(problem.NotAllowed, "method_not_allowed", "the route takes %s", strings.Join(w.Header().Values("Allow"), ", ")))
 	})
 	return router
+}
+
+// console answers for the console's files, and passes every other call on.
+func (s *server) console(next http.Handler) http.Handler {
+	find := console.Files(s.OpenAPI)
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if file := find(r); file != nil {
+			file.ServeHTTP(noting{w, exchangeOf(r.Context())}, r)
+		} else {
+			next.ServeHTTP(w, r)
+		}
+	})
 }
 
 // mount serves a route. A call that is allowed and well formed goes to run.

@@ -84,13 +84,13 @@ func listServices(c *call) (reply, error) {
 	}{items, p}), err
 }
 
-func putService(c *call) (reply, error) {
-	dryRun, errFlag := c.flag("dry_run")
-	text, errText := c.text()
-	if err := cmp.Or(errFlag, errText); err != nil {
+// withSpec runs a command on the spec in the body. A spec is read in the config's units, and outside the command
+// so that other calls need not wait for it.
+func (c *call) withSpec(dryRun bool, command func(*ledger.Tx, *spec.Service) (reply, error)) (answer reply, _ error) {
+	text, err := c.text()
+	if err != nil {
 		return reply{}, err
 	}
-	// A spec is read in the config's units, and outside the command so that other calls need not wait for it.
 	var units *config.Config
 	if err := c.read(func(tx *ledger.Tx) error { units = tx.Config; return nil }); err != nil {
 		return reply{}, err
@@ -99,20 +99,30 @@ func putService(c *call) (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
-	var answer reply
 	err = c.run(dryRun, func(tx *ledger.Tx) (err error) {
 		if tx.Config != units {
 			if next, err = dcos.ParseIn(text, tx.Config.Type); err != nil {
 				return err
 			}
 		}
-		update, err := pod.Put(tx, c.service(), next)
-		if err == nil {
-			answer = stored(update.Created && !dryRun, viewUpdate(tx.Ledger, update.Service, update.Kill))
-		}
+		answer, err = command(tx, next)
 		return err
 	})
 	return answer, err
+}
+
+func putService(c *call) (reply, error) {
+	dryRun, err := c.flag("dry_run")
+	if err != nil {
+		return reply{}, err
+	}
+	return c.withSpec(dryRun, func(tx *ledger.Tx, next *spec.Service) (reply, error) {
+		update, err := pod.Put(tx, c.service(), next)
+		if err != nil {
+			return reply{}, err
+		}
+		return stored(update.Created && !dryRun, viewUpdate(tx.Ledger, update.Service, update.Kill)), nil
+	})
 }
 
 func getService(c *call) (reply, error) {

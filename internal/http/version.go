@@ -9,8 +9,8 @@ import (
 	"github.com/berth/berth/internal/domain/ledger"
 	"github.com/berth/berth/internal/domain/pod"
 	"github.com/berth/berth/internal/domain/problem"
+	"github.com/berth/berth/internal/domain/spec"
 	"github.com/berth/berth/internal/domain/state"
-	"github.com/berth/berth/internal/format/dcos"
 )
 
 var versionRoutes = []route{
@@ -38,23 +38,13 @@ func viewVersion(l *ledger.Ledger, v *ledger.Version, withSpec bool) versionView
 }
 
 func storeVersion(c *call) (reply, error) {
-	text, err := c.text()
-	if err != nil {
-		return reply{}, err
-	}
-	var answer reply
-	err = c.write(func(tx *ledger.Tx) error {
-		next, err := dcos.ParseIn(text, tx.Config.Type)
-		if err != nil {
-			return err
-		}
+	return c.withSpec(false, func(tx *ledger.Tx, next *spec.Service) (reply, error) {
 		version, created, err := state.StoreVersion(tx, c.service(), next)
-		if err == nil {
-			answer = stored(created, viewVersion(tx.Ledger, version, false))
+		if err != nil {
+			return reply{}, err
 		}
-		return err
+		return stored(created, viewVersion(tx.Ledger, version, false)), nil
 	})
-	return answer, err
 }
 
 func listVersions(c *call) (reply, error) {

@@ -63,7 +63,7 @@ func (s sandbox) ask(c *call, question func(*whatif.Copy) error) (o outcome, _ e
 	cluster := whatif.Load(snapshot, now, uuid.NewString)
 	thinking, stop := context.WithTimeout(c.Context(), maxThought)
 	defer stop()
-	defer context.AfterFunc(c.server.Draining, stop)()
+	defer context.AfterFunc(c.server.Stopping, stop)()
 	cluster.Expired = func() bool { return thinking.Err() != nil }
 	err = question(cluster)
 	return outcome{cluster.Truncated, snapshot.Revision}, err

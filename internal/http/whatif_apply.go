@@ -94,7 +94,7 @@ func (s *step) run(cluster *whatif.Copy) (view stepView, err error) {
 		view.Changed, err = cluster.Apply(func(tx *ledger.Tx) error { return view.Nodes.put(tx, documents) })
 	case requests && !settings && !nodes:
 		var asks []*request.Ask
-		if asks, err = decodeAsks(s.Requests); err != nil {
+		if asks, err = decodeEach[request.Ask]("requests", s.Requests); err != nil {
 			return view, err
 		}
 		view.Requests, view.Changed, err = cluster.Submit(asks)
@@ -102,16 +102,4 @@ func (s *step) run(cluster *whatif.Copy) (view stepView, err error) {
 		err = problem.New(problem.Invalid, "invalid", "a step has exactly one of config, nodes and requests")
 	}
 	return view, err
-}
-
-func decodeAsks(texts []jsontext.Value) ([]*request.Ask, error) {
-	var faults problem.Faults
-	asks := make([]*request.Ask, len(texts))
-	for i, text := range texts {
-		asks[i] = &request.Ask{}
-		if err := body.Decode(text, asks[i], body.Strict); err != nil {
-			faults.Include(problem.Item("requests", i), err)
-		}
-	}
-	return asks, faults.Err()
 }

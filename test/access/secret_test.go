@@ -36,11 +36,11 @@ func logged(t *testing.T, database string, test func(*apitest.Client, *repo.Stor
 	if err != nil {
 		t.Fatal(err)
 	}
-	draining, drain := context.WithCancel(t.Context())
-	server := httptest.NewServer(api.New(e, api.Options{Token: closed.Token, Draining: draining, Log: log}))
+	stopping, stop := context.WithCancel(t.Context())
+	server := httptest.NewServer(api.New(e, api.Options{Token: closed.Token, Stopping: stopping, Log: log}))
 	func() {
 		defer func() {
-			drain()
+			stop()
 			server.Close()
 			log.Info("closed", "error", e.Close(t.Context()))
 		}()

@@ -252,3 +252,15 @@ func TestAFollowerForwardsIDsAndKeepsItsOwnMetrics(t *testing.T) {
 		t.Errorf("the follower shows %q", shown)
 	}
 }
+
+func TestTheConsolesFilesAreCountedByTheirStatus(t *testing.T) {
+	apitest.Each(t, func(t *testing.T, s *apitest.Server) {
+		response, err := http.Get(s.URL + "/ui")
+		if err != nil {
+			t.Fatal(err)
+		}
+		response.Body.Close()
+		await(t, &s.Client, "berth_http_requests_total{method=other,route=other,status=302}", 1)
+		await(t, &s.Client, "berth_http_requests_total{method=other,route=other,status=200}", 1)
+	})
+}

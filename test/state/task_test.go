@@ -141,3 +141,14 @@ func TestVersionsAndTheTarget(t *testing.T) {
 		}](s.Get(service+"/versions")).Versions), 2)
 	})
 }
+
+func TestAVersionIsStoredAnewOnceAUnitHasChanged(t *testing.T) {
+	apitest.Each(t, func(t *testing.T, s *apitest.Server) {
+		const text = "name: db\npods: {node: {count: 1, tasks: {server: {goal: RUNNING, cmd: run, cpus: 1, resources: {scratch: 1500M}}}}}"
+		for _, unit := range []string{"M", "G"} {
+			s.Put("/v1/config", `{"resource_types":[{"name":"scratch","unit":"`+unit+`"}]}`).OK()
+			s.Post(service+"/versions", text).Want(201)
+			s.Post(service+"/versions", text).Want(200)
+		}
+	})
+}

@@ -159,6 +159,7 @@ func TestExplanation(t *testing.T) {
 			}},
 			{`"resources":{"mem":7000}`, `"node":"n1","resources":{"mem":9000}`, "no_room", []string{"ask for 1024 mem instead of 9216"}},
 			{"", `"label_expression":"gpu","resources":{"gpus":7}`, "no_room", []string{"ask for 4 gpus instead of 7"}},
+			{"", `"queue":"small","resources":{"cpus":1,"gpus":1}`, "no_room", nil},
 			{"", `"resources":{"cpus":1},"constraints":[["hostname","UNIQUE"],["zone","IS","x"]]`, "constraint", []string{"drop the constraint zone IS x"}},
 			{"", `"resources":{"cpus":1},"affinity":[{"tag":"t","min":1}]`, "constraint", []string{"drop affinity[0]"}},
 			{"", `"resources":{"cpus":1},"locality":{"hosts":["x"],"relax":false}`, "constraint", []string{"let the locality relax"}},

@@ -48,7 +48,7 @@ func (l Limit) normalize(key func(string) string) (Limit, error) {
 		// A script whose list came out empty must not get a token for everything.
 		return nil, problem.New(problem.Invalid, "required", "must name at least one; leave it out to allow all")
 	case len(l) > MaxNames:
-		return nil, problem.New(problem.Invalid, "too_many", "has %d items; the limit is %d", len(l), MaxNames)
+		return nil, problem.TooMany(len(l), MaxNames)
 	}
 	var faults problem.Faults
 	keys := make([]string, len(l))

@@ -69,8 +69,7 @@ func New(document Document) (*Config, error) {
 		{"queues", len(document.Queues), MaxQueues},
 	} {
 		if list.size > list.most {
-			faults.Add(list.field, "too_many", "has %d items; the limit is %d", list.size, list.most)
-			return nil, faults.Err()
+			return nil, problem.Under(list.field, problem.TooMany(list.size, list.most))
 		}
 	}
 	c := &Config{Document: Document{Policy: cmp.Or(document.Policy, placement.Pack)}}

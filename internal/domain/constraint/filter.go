@@ -176,7 +176,7 @@ func (f Filter) Snapshot() (snapshot Filter, key string) {
 	for _, t := range f {
 		switch {
 		case !t.Counts():
-			text = fmt.Appendf(text, "%q", t.row)
+			text = t.AppendKey(text)
 			t.peers = nil
 		case t.ceiling != anything && t.Field() != Hostname && len(t.peers) <= fewValues:
 			closed := map[string]int{}

@@ -1,6 +1,7 @@
 package constraint
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -114,6 +115,9 @@ func (r Rule) Values() []string {
 
 // Row returns the canonical row, which the caller must not change.
 func (r Rule) Row() []string { return r.row }
+
+// AppendKey appends a spelling that no other rule or run of rules has. String is not one: a field may hold spaces.
+func (r Rule) AppendKey(key []byte) []byte { return fmt.Appendf(key, "%q", r.row) }
 
 func (r Rule) String() string { return strings.Join(r.row, " ") }
 

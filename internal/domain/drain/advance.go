@@ -4,28 +4,11 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/berth/berth/internal/domain/ledger"
-	"github.com/berth/berth/internal/domain/node"
 	"github.com/berth/berth/internal/domain/pod"
 	"github.com/berth/berth/internal/domain/request"
 	"github.com/berth/berth/internal/domain/resource"
-)
-
-// One command spends at most budget steps on moves, and leaves the rest to the next command or tick.
-// A step is about a look at one record.
-const (
-	budget     = 20_000
-	searchCost = 16
-	podCost    = 64
-	// looksPerStep turns the fleet's effort into steps.
-	looksPerStep = 3
-	// Searches that find nothing get only retryBudget, except once in each SweepEvery.
-	retryBudget = 250
-	SweepEvery  = time.Second
-	// fewNodes is how many nodes with more room are worth testing one by one.
-	fewNodes = 8
 )
 
 // Settle must follow every command that changes anything. Room goes to the moves first, and then to the waiters.
@@ -73,121 +56,12 @@ func Advance(tx *ledger.Tx) {
 	r.finish()
 }
 
-func (r *round) rebuild() {
-	*r.Agenda = ledger.Agenda{Listed: map[ledger.Mover]bool{}, Queued: map[string][]ledger.Mover{}}
-	for d := range r.Drains.After("") {
-		if d.State == ledger.Draining {
-			r.thinned[d.ID] = true
-		}
-		for n := range r.NodesByDrain.Of(d.ID) {
-			r.enlist(n.ID)
-		}
-	}
-}
-
-// enlist puts all that is on a node on the agenda.
-func (r *round) enlist(id string) {
-	if r.touched[id] {
-		return
-	}
-	r.touched[id] = true
-	for task := range r.TasksByNode.Of(id) {
-		if task.Request != "" {
-			r.list(task.Mover())
-		}
-	}
-	for seat := range r.PodsByNode.Of(id) {
-		r.list(seat.Mover())
-	}
-}
-
-func (r *round) list(m ledger.Mover) {
-	if _, listed := r.Listed[m]; !listed {
-		r.Listed[m], r.Due = false, append(r.Due, m)
-	}
-}
-
-// turn calls up the first of a group's queued movers.
-func (r *round) turn(group string) {
-	if queued := r.Queued[group]; len(queued) > 0 {
-		r.Due, r.Queued[group] = append(r.Due, queued[0]), queued[1:]
-	}
-	if len(r.Queued[group]) == 0 {
-		delete(r.Queued, group)
-	}
-}
-
 // drainOf returns the drain that is emptying a node, or "".
 func (r *round) drainOf(id string) string {
 	if a := r.Fleet.Account(id); a != nil {
 		return a.Drain
 	}
 	return ""
-}
-
-func (r *round) hear(change ledger.Change) {
-	if claim := ledger.ClaimOf(change.Old); claim != nil {
-		r.relieve(claim.Node)
-	}
-	switch record := change.Record().(type) {
-	case *node.Node:
-		old, _ := change.Old.(*node.Node)
-		r.hearNode(record.ID, old)
-	case *ledger.Task:
-		if record.Run != nil && len(r.Queued) > 0 {
-			r.turn(ledger.Scoped(record.Service, pod.TypeOf(record.Pod)))
-		} else if old, _ := change.Old.(*ledger.Task); old != nil && old.Line().ReplacedBy != "" {
-			r.turn(old.Request)
-		}
-		r.hearOf(record.Node, record.Mover(), change.New != nil && record.Request != "" && record.Line().ReplacedBy == "")
-	case *ledger.Pod:
-		if old, _ := change.Old.(*ledger.Pod); old != nil && old.Landing != nil {
-			r.turn(old.Mover().Group)
-		}
-		r.hearOf(record.Node, record.Mover(), change.New != nil && record.Landing == nil)
-	case *ledger.Drain:
-		// What a cancelled drain left behind no longer holds a turn.
-		if record.State == ledger.Cancelled && change.New != nil {
-			for _, group := range slices.Sorted(maps.Keys(r.Queued)) {
-				r.turn(group)
-			}
-		}
-	}
-}
-
-func (r *round) hearOf(id string, m ledger.Mover, mayMove bool) {
-	if r.drainOf(id) == "" {
-		return
-	}
-	if _, noted := r.touched[id]; !noted {
-		r.touched[id] = false
-	}
-	if mayMove {
-		r.list(m)
-	}
-}
-
-func (r *round) hearNode(id string, old *node.Node) {
-	was := ""
-	if old != nil && old.Drain != "" {
-		was, r.thinned[old.Drain] = old.Drain, true
-	}
-	if now := r.drainOf(id); now != "" && now != was {
-		r.enlist(id)
-	}
-	if !r.relieve(id) {
-		pod.Recall(r.Tx, id)
-	}
-}
-
-// relieve notes that a node may have more room, and reports whether it takes work.
-func (r *round) relieve(id string) bool {
-	a := r.Fleet.Account(id)
-	ready := a != nil && a.State == node.Ready
-	if ready {
-		r.roomy[id] = true
-	}
-	return ready
 }
 
 func (r *round) serve() {
@@ -241,7 +115,7 @@ func (r *round) try(mover ledger.Mover, free []resource.Vector) {
 		r.Listed[mover], r.Queued[group] = false, slices.Insert(r.Queued[group], at, mover)
 		r.spent += (len(r.Queued[group]) - at) / 128
 		return
-	case victim || !r.mightFit(task, free) || !r.start(task, seat):
+	case victim || !r.mightFit(task, free) || !r.start(mover, task, seat):
 		r.Listed[mover], r.Blocked = true, append(r.Blocked, mover)
 	}
 	if r.moving(mover) < d.Parallel {
@@ -283,27 +157,19 @@ func (r *round) mightFit(task *ledger.Task, free []resource.Vector) bool {
 	return fits
 }
 
-func (r *round) start(task *ledger.Task, seat *ledger.Pod) (started bool) {
-	cost, effort := podCost, r.Fleet.Effort
-	if task != nil {
-		cost, started = setUp(r.Requests.Get(task.Request)), request.Replace(r.Tx, task)
-	} else if landing, _ := pod.Scout(r.Tx, seat); landing != nil {
-		ledger.Edit(r.Tx, seat, func(p *ledger.Pod) { p.Landing = landing })
-		started = true
-	}
-	cost += (r.Fleet.Effort - effort) / looksPerStep
+func (r *round) start(mover ledger.Mover, task *ledger.Task, seat *ledger.Pod) (started bool) {
+	cost := charge(r.Ledger, mover, func() {
+		if task != nil {
+			started = request.Replace(r.Tx, task)
+		} else if landing, _ := pod.Scout(r.Tx, seat); landing != nil {
+			ledger.Edit(r.Tx, seat, func(p *ledger.Pod) { p.Landing = landing })
+			started = true
+		}
+	})
 	if r.spent += cost; !started {
 		r.wasted += cost
 	}
 	return started
-}
-
-// setUp is the cost of starting a search for a request, which may have to count its tasks.
-func setUp(r *ledger.Request) int {
-	if r.Counts() || slices.ContainsFunc(r.Members, func(m ledger.Member) bool { return len(m.Shared) > 0 }) {
-		return searchCost + min(r.Placed, request.MaxCount)/2
-	}
-	return searchCost
 }
 
 // finish takes the empty nodes out of their drains, and ends the drains that have none left.

@@ -17,9 +17,8 @@ func PutConfig(tx *ledger.Tx, document config.Document) error {
 	if err != nil {
 		return err
 	}
-	var faults problem.Faults
-	if faults.Include("resource_types", checkRoomFor(tx.Ledger, next.Named())); len(faults) > 0 {
-		return faults.Err()
+	if err := checkRoomFor(tx.Ledger, next.Named()); err != nil {
+		return problem.Under("resource_types", err)
 	}
 	var orphaned []string
 	for _, book := range tx.Queues.Busy() {

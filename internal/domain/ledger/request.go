@@ -146,6 +146,11 @@ func (m *Member) Demand(registry *resource.Registry) placement.Demand {
 // Counts reports whether the request's own tasks bear on where its next may go.
 func (t *Terms) Counts() bool { return slices.ContainsFunc(t.Rules, constraint.Rule.Counts) }
 
+// Shares reports whether any member has a shared region.
+func (t *Terms) Shares() bool {
+	return slices.ContainsFunc(t.Members, func(m Member) bool { return len(m.Shared) > 0 })
+}
+
 // Cost is the least that placing anything of the request adds to its queue's usage.
 func (r *Request) Cost(registry *resource.Registry) (cost resource.Vector) {
 	if !r.Gang {

@@ -47,9 +47,7 @@ func NewPool(resources []Resource) (Pool, error) {
 			err = p.put(at, key, r)
 		}
 		if err != nil {
-			var faults problem.Faults
-			faults.Include(problem.Item("", i), err)
-			return Pool{}, faults.Err()
+			return Pool{}, problem.Under(problem.Item("", i), err)
 		}
 	}
 	for at, more := range later {

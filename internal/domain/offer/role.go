@@ -34,9 +34,3 @@ func Refines(role, ancestor string) bool {
 	rest, ok := strings.CutPrefix(role, ancestor)
 	return ok && strings.HasPrefix(rest, "/")
 }
-
-// OfferableTo reports whether r is unreserved, or reserved for the role or one of its ancestors.
-func (r Resource) OfferableTo(role string) bool {
-	owner := r.Owner().Role
-	return owner == "" || owner == role || Refines(role, owner)
-}

@@ -1,6 +1,9 @@
 package placement
 
 import (
+	"maps"
+	"slices"
+
 	"github.com/berth/berth/internal/domain/index"
 	"github.com/berth/berth/internal/domain/node"
 	"github.com/berth/berth/internal/domain/resource"
@@ -85,7 +88,7 @@ func (f *Fleet) Provides(name string) bool { return f.provided[name] > 0 }
 func (f *Fleet) AllProfiled() bool { return f.mounts[true] > 0 && f.mounts[false] == 0 }
 
 // Partitions lists the partitions that have nodes.
-func (f *Fleet) Partitions() []string { return sortedKeys(f.partitions) }
+func (f *Fleet) Partitions() []string { return slices.Sorted(maps.Keys(f.partitions)) }
 
 // Totals describes a partition. The vectors are good until the fleet changes.
 type Totals struct {

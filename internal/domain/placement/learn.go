@@ -126,7 +126,7 @@ func (f *Fleet) Learn(name string, census *Census, arrival int64, nodes iter.Seq
 // what a node is bought for, so it counts fourfold.
 func scarcest(pressure map[string]float64) (scarcest string) {
 	most := 0.0
-	for _, name := range sortedKeys(pressure) {
+	for _, name := range slices.Sorted(maps.Keys(pressure)) {
 		weighed := pressure[name]
 		if name != resource.CPUs && name != resource.Mem && name != resource.Disk {
 			weighed *= 4

@@ -2,7 +2,6 @@ package placement
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 
 	"github.com/berth/berth/internal/domain/index"
@@ -204,5 +203,3 @@ func cheapest[C any](members []*member, cost func(*member) C, compare func(a, b 
 	}
 	return best
 }
-
-func sortedKeys[V any](m map[string]V) []string { return slices.Sorted(maps.Keys(m)) }

@@ -1,7 +1,6 @@
 package placement
 
 import (
-	"fmt"
 	"math"
 	"slices"
 
@@ -168,7 +167,7 @@ func (e *explainer) screen(p *partition) screen {
 	}
 	var rows []byte
 	for _, test := range filter {
-		rows = fmt.Appendf(rows, "%q", test.Row())
+		rows = test.AppendKey(rows)
 	}
 	key := string(rows)
 	if p.screens[key] == nil {

@@ -1,7 +1,6 @@
 package pod
 
 import (
-	"bytes"
 	"maps"
 	"slices"
 
@@ -66,24 +65,17 @@ func holds(l *ledger.Ledger, service string) bool {
 
 // Put creates or updates a service. Storing the target again changes nothing.
 func Put(tx *ledger.Tx, id string, next *spec.Service) (Update, error) {
-	if key := spec.Key(next.Name); key != id {
-		return Update{}, problem.At(problem.Invalid, "name", "name_mismatch", "%q belongs at /v1/services/%s", next.Name, key)
+	if err := next.CheckKey(id); err != nil {
+		return Update{}, err
 	}
 	service := Ensure(tx, id)
 	target := Target(tx.Ledger, service)
-	if target != nil && !service.Uninstalled && same(target.Spec, next) {
+	if target != nil && !service.Uninstalled && target.Spec.Same(next) {
 		return Update{Service: service, Version: target, Kill: Unwanted(tx.Ledger, id)}, nil
 	}
 	version := &ledger.Version{Service: id, ID: tx.NewID(), Spec: next, Created: tx.Now}
 	tx.Put(version)
 	return Retarget(tx, service, version)
-}
-
-// same compares amounts too, since one document reads differently once a resource has another unit.
-func same(a, b *spec.Service) bool {
-	return bytes.Equal(a.Document, b.Document) && slices.EqualFunc(a.Pods, b.Pods, func(a, b spec.Pod) bool {
-		return slices.EqualFunc(a.Sets, b.Sets, func(a, b spec.Set) bool { return slices.Equal(a.Resources, b.Resources) })
-	})
 }
 
 // Retarget makes a stored version the target, and releases what it no longer has.

@@ -114,6 +114,13 @@ func (fs *Faults) Err() error {
 	return &Error{Kind: Invalid, Code: "invalid", Message: message, Faults: *fs}
 }
 
+// Under returns err's faults beneath a field as one Invalid error. For nil it returns nil.
+func Under(field string, err error) error {
+	var faults Faults
+	faults.Include(field, err)
+	return faults.Err()
+}
+
 // Join appends a child to a field path.
 func Join(parent, child string) string {
 	if parent == "" || child == "" || strings.HasPrefix(child, "[") {

@@ -126,9 +126,8 @@ func Renew(tx *ledger.Tx, id string, ttl *int32) (Result, error) {
 		return Result{}, problem.New(problem.Conflict, "not_a_hold", "the request %q is not a hold, or was confirmed", id)
 	}
 	seconds := *cmp.Or(ttl, &r.TTL)
-	var faults problem.Faults
-	if faults.Include("ttl_seconds", checkTTL(seconds)); len(faults) > 0 {
-		return Result{}, faults.Err()
+	if err := checkTTL(seconds); err != nil {
+		return Result{}, problem.Under("ttl_seconds", err)
 	}
 	ledger.Edit(tx, r, func(r *ledger.Request) { r.TTL, r.Until = seconds, until(tx, seconds) })
 	return Get(tx, id)

@@ -4,6 +4,7 @@ package request
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/berth/berth/internal/domain/config"
 	"github.com/berth/berth/internal/domain/constraint"
@@ -22,6 +23,17 @@ const (
 	MaxTags    = 32
 	MaxTTL     = 30 * 24 * 60 * 60 // seconds
 )
+
+// The ids of the adapters' requests start with these.
+const (
+	YARNPrefix  = "yarn:"
+	StormPrefix = "storm:"
+)
+
+// Adapted reports whether a request's owner speaks an adapter's protocol, which has no word for a replacement.
+func Adapted(id string) bool {
+	return strings.HasPrefix(id, YARNPrefix) || strings.HasPrefix(id, StormPrefix)
+}
 
 // Ask is a request as a caller words it.
 type Ask struct {
@@ -185,9 +197,7 @@ func checkNames(list []string, most int) error {
 		return problem.TooMany(len(list), most)
 	}
 	if i := slices.IndexFunc(list, func(name string) bool { return checkName(name, nil) != nil }); i >= 0 {
-		var faults problem.Faults
-		faults.Include(problem.Item("", i), checkName(list[i], nil))
-		return faults.Err()
+		return problem.Under(problem.Item("", i), checkName(list[i], nil))
 	}
 	return nil
 }

@@ -1,7 +1,6 @@
 package request
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/berth/berth/internal/domain/constraint"
@@ -93,7 +92,11 @@ func (s *scheduler) examine(w *queue.Waiter) bool {
 	if w.Examined() || len(r.Rules) == 0 {
 		return true
 	}
-	key := fmt.Sprintf("%q%q", r.Partition, r.Rules)
+	text := []byte(r.Partition)
+	for _, rule := range r.Rules {
+		text = rule.AppendKey(text)
+	}
+	key := string(text)
 	met, known := s.met[key]
 	if !known {
 		if s.scans >= maxScans {

@@ -34,7 +34,7 @@ func (s *scheduler) placer(r *ledger.Request) *placer {
 	if r.Counts() {
 		p.peers = &constraint.Peers{}
 	}
-	if shares(r) {
+	if r.Shares() {
 		p.regions = map[string][]string{}
 	}
 	if r.Placed > 0 && (p.peers != nil || p.regions != nil) {
@@ -43,10 +43,6 @@ func (s *scheduler) placer(r *ledger.Request) *placer {
 		}
 	}
 	return p
-}
-
-func shares(r *ledger.Request) bool {
-	return slices.ContainsFunc(r.Members, func(m ledger.Member) bool { return len(m.Shared) > 0 })
 }
 
 // trial starts on a copy of a stored request.
@@ -269,7 +265,7 @@ func (p *placer) put(m *ledger.Member, task *ledger.Task, choice *placement.Choi
 	p.count(task)
 	p.r.Placed++
 	p.r.Pending--
-	p.room.Took(choice.Node.Partition)
+	p.room.took(choice.Node.Partition)
 }
 
 // contest notes the nodes on which room was kept from the request, which goes on waiting.

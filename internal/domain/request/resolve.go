@@ -18,8 +18,7 @@ func resolve(l *ledger.Ledger, w *worded) (ledger.Terms, error) {
 	terms := w.Terms
 	leaf, err := l.Config.Leaf(w.Queue)
 	if err != nil {
-		faults.Include("queue", err)
-		return terms, faults.Err()
+		return terms, problem.Under("queue", err)
 	}
 	if leaf.Stopped {
 		return terms, problem.At(problem.Conflict, "queue", "queue_stopped", "%s is stopped and takes no new work", leaf.Name)
@@ -155,9 +154,8 @@ func takeUp(l *ledger.Ledger, terms *ledger.Terms, i int, field string) error {
 			}
 			pinned = volume.Node
 			ask.Volume = spec.Volume{Path: cmp.Or(ask.Path, volume.Path), Type: volume.Type, Size: volume.Size}
-			var faults problem.Faults
-			if faults.Include(at, ask.Check()); len(faults) > 0 {
-				return faults.Err()
+			if err := ask.Check(); err != nil {
+				return problem.Under(at, err)
 			}
 		}
 		if slices.ContainsFunc(member.Volumes[:j], func(other ledger.VolumeAsk) bool { return other.Path == ask.Path }) {

@@ -52,8 +52,8 @@ func (room *Room) heed(partition string, e *earmark) {
 	room.heeded[partition] = e
 }
 
-// Took must follow a placement in a partition.
-func (room *Room) Took(partition string) {
+// took must follow a placement in a partition.
+func (room *Room) took(partition string) {
 	if room.heeded[partition] == nil {
 		delete(room.s.earmarks, partition)
 	}

@@ -63,7 +63,7 @@ func (r *round) serve() {
 		most, stored, book := 1, r.Requests.Get(w.ID), r.Queues.Book(w.Queue, w.Partition)
 		if book.Alone() {
 			most = MaxCount
-		} else if stored.Counts() || len(stored.Affinity) > 0 || shares(stored) {
+		} else if stored.Counts() || len(stored.Affinity) > 0 || stored.Shares() {
 			// Each turn of such a request goes through the tasks that it has, so its turns grow with them.
 			most += min(stored.Placed, book.Tasks) / 100
 		}

@@ -110,11 +110,7 @@ func (s *scheduler) settle() {
 }
 
 func (s *scheduler) hear(n *news, change ledger.Change) {
-	record := change.New
-	if record == nil {
-		record = change.Old
-	}
-	switch record := record.(type) {
+	switch record := change.Record().(type) {
 	case *config.Config:
 		if old, _ := change.Old.(*config.Config); old == nil || !slices.Equal(old.Lenders(), s.Config.Lenders()) {
 			s.Queues.Rouse(nil, nil)

@@ -73,9 +73,7 @@ func (t *trial) blame(err error) error {
 	if t.record != nil {
 		field = fmt.Sprintf("%s[%.255q]", t.table, t.record.Key())
 	}
-	var faults problem.Faults
-	faults.Include(field, err)
-	return faults.Err()
+	return problem.Under(field, err)
 }
 
 func (t *trial) load(record ledger.Record) error {

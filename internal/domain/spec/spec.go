@@ -2,12 +2,14 @@
 package spec
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/berth/berth/internal/domain/constraint"
+	"github.com/berth/berth/internal/domain/problem"
 	"github.com/berth/berth/internal/domain/resource"
 )
 
@@ -105,6 +107,21 @@ type Volume struct {
 
 // Key returns the name under which a service is addressed: no leading slash, and "__" for the others.
 func Key(name string) string { return strings.ReplaceAll(strings.TrimPrefix(name, "/"), "/", "__") }
+
+// CheckKey refuses a spec that is sent to another service's address.
+func (s *Service) CheckKey(key string) error {
+	if own := Key(s.Name); own != key {
+		return problem.At(problem.Invalid, "name", "name_mismatch", "%q belongs at /v1/services/%s", s.Name, own)
+	}
+	return nil
+}
+
+// Same compares amounts too, since one document reads differently once a resource has another unit.
+func (s *Service) Same(other *Service) bool {
+	return bytes.Equal(s.Document, other.Document) && slices.EqualFunc(s.Pods, other.Pods, func(a, b Pod) bool {
+		return slices.EqualFunc(a.Sets, b.Sets, func(a, b Set) bool { return slices.Equal(a.Resources, b.Resources) })
+	})
+}
 
 // Role returns the role that a pod's resources are reserved for.
 func (s *Service) Role(pod *Pod) string {

@@ -9,7 +9,7 @@ import (
 
 // Acquire takes a service's lock under a new token or, for its holder, extends it under the same.
 func Acquire(tx *ledger.Tx, service, holder string, ttl time.Duration) (_ *ledger.Lock, fresh bool, _ error) {
-	if err := check("service", problem.CheckID(service)); err != nil {
+	if err := problem.Under("service", problem.CheckID(service)); err != nil {
 		return nil, false, err
 	}
 	// Starting from the clock keeps tokens rising even after an older backup has been restored.

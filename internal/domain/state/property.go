@@ -46,7 +46,7 @@ func CheckProperty(key string, value []byte) error {
 	case len(value) > MaxProperty:
 		return problem.At(problem.TooLarge, "value", "too_large", "is %d bytes long; the limit is %d", len(value), MaxProperty)
 	}
-	return check("key", problem.CheckID(key))
+	return problem.Under("key", problem.CheckID(key))
 }
 
 // Property returns a property that meets a condition.

@@ -3,8 +3,6 @@
 package state
 
 import (
-	"bytes"
-
 	"github.com/berth/berth/internal/domain/ledger"
 	"github.com/berth/berth/internal/domain/pod"
 	"github.com/berth/berth/internal/domain/problem"
@@ -19,7 +17,7 @@ func Open(tx *ledger.Tx, id string) (*ledger.Service, error) {
 	service := tx.Services.Get(id)
 	switch {
 	case service == nil:
-		if err := check("service", problem.CheckID(id)); err != nil {
+		if err := problem.Under("service", problem.CheckID(id)); err != nil {
 			return nil, err
 		}
 		return pod.Ensure(tx, id), nil
@@ -29,13 +27,6 @@ func Open(tx *ledger.Tx, id string) (*ledger.Service, error) {
 		tx.Put(service)
 	}
 	return service, nil
-}
-
-// check blames a field for an error, which may be nil.
-func check(field string, err error) error {
-	var faults problem.Faults
-	faults.Include(field, err)
-	return faults.Err()
 }
 
 // SetFramework stores the id that a service's calls to a master carry.
@@ -66,15 +57,15 @@ func Version(l *ledger.Ledger, service, id string) (*ledger.Version, error) {
 
 // StoreVersion stores a spec without making it the target. One that is stored already keeps its version.
 func StoreVersion(tx *ledger.Tx, id string, next *spec.Service) (_ *ledger.Version, created bool, _ error) {
-	if key := spec.Key(next.Name); key != id {
-		return nil, false, problem.At(problem.Invalid, "name", "name_mismatch", "%q belongs at /v1/services/%s", next.Name, key)
+	if err := next.CheckKey(id); err != nil {
+		return nil, false, err
 	}
 	if _, err := Open(tx, id); err != nil {
 		return nil, false, err
 	}
 	count := 0
 	for version := range tx.Versions.Under(ledger.Scoped(id, ""), "") {
-		if count++; bytes.Equal(version.Spec.Document, next.Document) {
+		if count++; version.Spec.Same(next) {
 			return version, false, nil
 		}
 	}

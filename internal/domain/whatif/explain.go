@@ -79,8 +79,8 @@ func (d *doctor) places(command func(*ledger.Tx) error) (n int) {
 	return n
 }
 
-// offer lists a remedy that places anything, and reports whether it does.
-func (d *doctor) offer(remedy Remedy, places int, format string, args ...any) bool {
+// suggest lists a remedy that places anything, and reports whether it does.
+func (d *doctor) suggest(remedy Remedy, places int, format string, args ...any) bool {
 	if places > 0 {
 		remedy.Places, remedy.Message = places, fmt.Sprintf(format, args...)
 		d.remedies = append(d.remedies, remedy)

@@ -21,15 +21,15 @@ const (
 	maxAlike      = 3
 )
 
-// among offers candidates until enough have worked.
-func among[T any](d *doctor, candidates []T, offer func(T) bool) {
+// among tries candidates until enough have worked.
+func among[T any](d *doctor, candidates []T, works func(T) bool) {
 	found := 0
 	for i := 0; i < len(candidates) && found < maxAlike; i++ {
 		if i == maxCandidates {
 			d.Truncated = true
 			return
 		}
-		if offer(candidates[i]) {
+		if works(candidates[i]) {
 			found++
 		}
 	}
@@ -41,18 +41,18 @@ func without[T any](list []T, i int) []T { return slices.Concat(list[:i], list[i
 func (d *doctor) loosen() {
 	r := d.r
 	for i, rule := range r.Rules {
-		d.offer(Remedy{Kind: "drop_constraint", Index: &i}, d.reworded(func(t *ledger.Terms) { t.Rules = without(t.Rules, i) }), "drop the constraint %s", rule)
+		d.suggest(Remedy{Kind: "drop_constraint", Index: &i}, d.reworded(func(t *ledger.Terms) { t.Rules = without(t.Rules, i) }), "drop the constraint %s", rule)
 	}
 	for i := range r.Affinity {
-		d.offer(Remedy{Kind: "drop_affinity", Index: &i}, d.reworded(func(t *ledger.Terms) { t.Affinity = without(t.Affinity, i) }), "drop affinity[%d]", i)
+		d.suggest(Remedy{Kind: "drop_affinity", Index: &i}, d.reworded(func(t *ledger.Terms) { t.Affinity = without(t.Affinity, i) }), "drop affinity[%d]", i)
 	}
 	if r.Locality != nil && !r.Locality.Relax {
 		relaxed := *r.Locality
 		relaxed.Relax = true
-		d.offer(Remedy{Kind: "relax_locality"}, d.reworded(func(t *ledger.Terms) { t.Locality = &relaxed }), "let the locality relax")
+		d.suggest(Remedy{Kind: "relax_locality"}, d.reworded(func(t *ledger.Terms) { t.Locality = &relaxed }), "let the locality relax")
 	}
 	if r.Node != "" && !slices.ContainsFunc(r.Members, func(m ledger.Member) bool { return len(m.Devices) > 0 }) {
-		d.offer(Remedy{Kind: "unpin", Node: r.Node}, d.reworded(func(t *ledger.Terms) { t.Node = "" }), "take any node instead of %s", r.Node)
+		d.suggest(Remedy{Kind: "unpin", Node: r.Node}, d.reworded(func(t *ledger.Terms) { t.Node = "" }), "take any node instead of %s", r.Node)
 	}
 	if len(r.Members) > 1 {
 		return
@@ -61,11 +61,11 @@ func (d *doctor) loosen() {
 		if port.Number != 0 {
 			ports := slices.Clone(r.Members[0].Ports)
 			ports[i].Number = 0
-			d.offer(Remedy{Kind: "any_port", Index: &i}, d.reworded(func(t *ledger.Terms) { t.Members[0].Ports = ports }), "take any port instead of %d", port.Number)
+			d.suggest(Remedy{Kind: "any_port", Index: &i}, d.reworded(func(t *ledger.Terms) { t.Members[0].Ports = ports }), "take any port instead of %d", port.Number)
 		}
 	}
 	if r.Gang && r.Pending > 1 {
-		d.offer(Remedy{Kind: "split_gang"}, d.reworded(func(t *ledger.Terms) { t.Gang = false }), "place the tasks one by one, not as a gang")
+		d.suggest(Remedy{Kind: "split_gang"}, d.reworded(func(t *ledger.Terms) { t.Gang = false }), "place the tasks one by one, not as a gang")
 	}
 }
 
@@ -74,19 +74,19 @@ func (d *doctor) reroute(cause request.Cause) {
 	r, own := d.r, d.Config.Queue(d.r.Queue)
 	partitions := slices.DeleteFunc(d.Partitions(), func(name string) bool { return name == r.Partition || !own.Reaches(name) })
 	among(d, partitions, func(name string) bool {
-		return d.offer(Remedy{Kind: "use_partition", Partition: &name}, d.reworded(func(t *ledger.Terms) { t.Partition = name }), "ask for the partition %q", name)
+		return d.suggest(Remedy{Kind: "use_partition", Partition: &name}, d.reworded(func(t *ledger.Terms) { t.Partition = name }), "ask for the partition %q", name)
 	})
 	if cause != request.AtMaximum && cause != request.Behind {
 		return
 	}
 	among(d, slices.DeleteFunc(d.Config.Queues(), func(q *config.Queue) bool { return q == own || !d.takes(q) }), func(q *config.Queue) bool {
-		return d.offer(Remedy{Kind: "use_queue", Queue: q.Name}, d.reworded(func(t *ledger.Terms) { t.Queue = q.Name }), "use the queue %s", q.Name)
+		return d.suggest(Remedy{Kind: "use_queue", Queue: q.Name}, d.reworded(func(t *ledger.Terms) { t.Queue = q.Name }), "use the queue %s", q.Name)
 	})
 	priority, places := d.nearest(int64(r.Priority), math.MaxInt32, func(priority int64) int {
 		places, _ := d.amended(request.Amendment{Priority: new(int32(priority))})
 		return places
 	})
-	d.offer(Remedy{Kind: "raise_priority", Priority: new(int32(priority))}, places, "raise the priority to %d", priority)
+	d.suggest(Remedy{Kind: "raise_priority", Priority: new(int32(priority))}, places, "raise the priority to %d", priority)
 }
 
 // takes reports whether a queue would accept the request.
@@ -108,7 +108,7 @@ func (d *doctor) uncordon() {
 		}
 	}
 	among(d, ids, func(id string) bool {
-		return d.offer(Remedy{Kind: "uncordon", Node: id}, d.places(func(tx *ledger.Tx) error { return drain.Cordon(tx, id, false) }), "uncordon the node %s", id)
+		return d.suggest(Remedy{Kind: "uncordon", Node: id}, d.places(func(tx *ledger.Tx) error { return drain.Cordon(tx, id, false) }), "uncordon the node %s", id)
 	})
 }
 
@@ -130,7 +130,7 @@ func (d *doctor) raiseMaximum() {
 				return d.places(func(tx *ledger.Tx) error { return inventory.PutConfig(tx, document) })
 			})
 			amount := resource.Amount(value)
-			d.offer(Remedy{Kind: "raise_maximum", Queue: q.Name, Resource: most.Name, Amount: &amount}, places,
+			d.suggest(Remedy{Kind: "raise_maximum", Queue: q.Name, Resource: most.Name, Amount: &amount}, places,
 				"raise the maximum of %s from %s to %s %s", q.Name, most.Amount, amount, most.Name)
 		}
 	}
@@ -171,7 +171,7 @@ func (d *doctor) resize() {
 		}
 		if places(count) > 0 {
 			count = d.edge(count, int64(r.Pending), func(count int64) bool { return places(count) > 0 })
-			d.offer(Remedy{Kind: "shrink_gang", Count: int(count)}, int(count), "ask for a gang of %d instead of %d", count, r.Pending)
+			d.suggest(Remedy{Kind: "shrink_gang", Count: int(count)}, int(count), "ask for a gang of %d instead of %d", count, r.Pending)
 		}
 	}
 }
@@ -191,11 +191,9 @@ func (d *doctor) reduce(s resource.Scalar) {
 		}
 		return places
 	}
+	// The search stops short of 0: work that asks for a resource cannot run without it.
 	step, n := d.nearest(now, 1, places)
-	if n == 0 {
-		step, n = 0, places(0)
-	}
-	d.offer(Remedy{Kind: "reduce", Resource: s.Name, Amount: new(sized[step])}, n, "ask for %s %s instead of %s", sized[step], s.Name, s.Amount)
+	d.suggest(Remedy{Kind: "reduce", Resource: s.Name, Amount: new(sized[step])}, n, "ask for %s %s instead of %s", sized[step], s.Name, s.Amount)
 }
 
 // release tries the end of each other request on the node that came closest.
@@ -211,7 +209,7 @@ func (d *doctor) release(nearest *placement.Nearest) {
 	}
 	ids = resource.NewSet(ids...)
 	among(d, ids[:min(len(ids), maxCandidates)], func(id string) bool {
-		return d.offer(Remedy{Kind: "release", Request: id, Node: nearest.Node}, d.places(func(tx *ledger.Tx) error { return request.Release(tx, id) }),
+		return d.suggest(Remedy{Kind: "release", Request: id, Node: nearest.Node}, d.places(func(tx *ledger.Tx) error { return request.Release(tx, id) }),
 			"release the request %s, which is on %s", id, nearest.Node)
 	})
 }

@@ -9,13 +9,10 @@ import (
 	"github.com/berth/berth/internal/domain/resource"
 )
 
-const (
-	documentKind  = "storm-topology"
-	requestPrefix = "storm:"
-)
+const documentKind = "storm-topology"
 
 // MaxID limits a topology's id, in bytes, so that its request's id is a legal one.
-const MaxID = problem.MaxID - len(requestPrefix)
+const MaxID = problem.MaxID - len(request.StormPrefix)
 
 // layout is the stored document: what a request's members mean in Storm's terms.
 type layout struct {
@@ -44,10 +41,10 @@ func Put(tx *ledger.Tx, id string, t *Topology) (*Status, error) {
 	if len(faults) > 0 {
 		return nil, faults.Err()
 	}
-	if r := tx.Requests.Get(requestPrefix + id); r != nil {
+	if r := tx.Requests.Get(request.StormPrefix + id); r != nil {
 		return replay(tx, id, t, r)
 	}
-	groups, result, err := t.place(tx, requestPrefix+id)
+	groups, result, err := t.place(tx, request.StormPrefix+id)
 	if err != nil {
 		return nil, err
 	}
@@ -80,7 +77,7 @@ func replay(tx *ledger.Tx, id string, t *Topology, r *ledger.Request) (*Status, 
 
 // load returns the layout of a topology whose request has not been released, or nil.
 func load(tx *ledger.Tx, id string) (stored *layout, _ error) {
-	document, r := tx.Documents.Get(ledger.DocumentKey(documentKind, id, "")), tx.Requests.Get(requestPrefix+id)
+	document, r := tx.Documents.Get(ledger.DocumentKey(documentKind, id, "")), tx.Requests.Get(request.StormPrefix+id)
 	if document == nil || r == nil || r.Ending == ledger.Released {
 		return nil, nil
 	}
@@ -99,14 +96,14 @@ func Get(tx *ledger.Tx, id string) (*Status, error) {
 	case stored == nil:
 		return nil, problem.Missing("topology", id)
 	}
-	result, err := request.Get(tx, requestPrefix+id)
+	result, err := request.Get(tx, request.StormPrefix+id)
 	return &Status{result, id, *stored}, err
 }
 
 // Delete releases a topology's workers, or ends its wait, and forgets its layout.
 func Delete(tx *ledger.Tx, id string) error {
 	stored, err := load(tx, id)
-	document, r := tx.Documents.Get(ledger.DocumentKey(documentKind, id, "")), tx.Requests.Get(requestPrefix+id)
+	document, r := tx.Documents.Get(ledger.DocumentKey(documentKind, id, "")), tx.Requests.Get(request.StormPrefix+id)
 	switch {
 	case err != nil:
 		return err

@@ -55,7 +55,7 @@ func open(tx *ledger.Tx, id string) (*session, error) {
 }
 
 // prefix starts the id of each of the application's requests, and so of its containers.
-func (s *session) prefix() string { return "yarn:" + s.app.ID + ":" }
+func (s *session) prefix() string { return request.YARNPrefix + s.app.ID + ":" }
 
 func (s *session) groupPrefix(id groupID) string { return s.prefix() + id.String() + ":" }
 

@@ -3,6 +3,7 @@ package console
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/sha256"
 	"embed"
 	"fmt"
@@ -25,9 +26,9 @@ var static embed.FS
 
 var redirects = map[string]string{"/": root, "/ui": root, root + "api": root + "#/api"}
 
-// Serve returns a middleware that answers for the console's files, and passes every other call on.
+// Files returns a function that finds the handler of a call for the console, or nil for any other call.
 // The console is not a route, so that the routes stay exactly those of the API's description.
-func Serve(openAPI []byte) func(http.Handler) http.Handler {
+func Files(openAPI []byte) func(*http.Request) http.Handler {
 	document := sync.OnceValues(func() ([]byte, error) { return body.FromYAML(openAPI) })
 	read := func(name string) ([]byte, error) {
 		if name == "openapi.json" {
@@ -35,25 +36,19 @@ func Serve(openAPI []byte) func(http.Handler) http.Handler {
 		}
 		return static.ReadFile("static/" + name)
 	}
-	return func(next http.Handler) http.Handler {
-		return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-			name, beneath := strings.CutPrefix(r.URL.Path, root)
-			switch target := redirects[r.URL.Path]; {
-			case r.Method != http.MethodGet && r.Method != http.MethodHead:
-			case target != "":
-				http.Redirect(w, r, target, http.StatusFound)
-				return
-			case beneath:
-				if name == "" {
-					name = "index.html"
-				}
-				if content, err := read(name); err == nil {
-					send(w, r, name, content)
-					return
-				}
+	return func(r *http.Request) http.Handler {
+		name, beneath := strings.CutPrefix(r.URL.Path, root)
+		switch target := redirects[r.URL.Path]; {
+		case r.Method != http.MethodGet && r.Method != http.MethodHead:
+		case target != "":
+			return http.RedirectHandler(target, http.StatusFound)
+		case beneath:
+			name := cmp.Or(name, "index.html")
+			if content, err := read(name); err == nil {
+				return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { send(w, r, name, content) })
 			}
-			next.ServeHTTP(w, r)
-		})
+		}
+		return nil
 	}
 }
 

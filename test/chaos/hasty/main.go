@@ -57,5 +57,5 @@ func run(ctx context.Context) error {
 		return err
 	}
 	fmt.Println("serving at", address)
-	return http.Serve(listener, api.New(e, api.Options{Transport: &http.Transport{}, Draining: ctx, Log: slog.Default()}))
+	return http.Serve(listener, api.New(e, api.Options{Transport: &http.Transport{}, Stopping: ctx, Log: slog.Default()}))
 }
