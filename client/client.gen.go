@@ -4536,6 +4536,8 @@ type ClientInterface interface {
 
 	// GetProperty Get a property
 	//
+	// Needs the scope `write`, since a value may hold secrets.
+	//
 	// Corresponds with GET /v1/services/{service}/properties/{key} (the `GetProperty` operationId).
 	GetProperty(ctx context.Context, service ServiceParameter, key PropertyKey, params *GetPropertyParams, reqEditors ...RequestEditorFn) (*http.Response, error)
 
@@ -6478,6 +6480,8 @@ func (c *Client) DeleteProperty(ctx context.Context, service ServiceParameter, k
 }
 
 // GetProperty Get a property
+//
+// Needs the scope `write`, since a value may hold secrets.
 //
 // Corresponds with GET /v1/services/{service}/properties/{key} (the `GetProperty` operationId).
 func (c *Client) GetProperty(ctx context.Context, service ServiceParameter, key PropertyKey, params *GetPropertyParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
@@ -17609,6 +17613,8 @@ type ClientWithResponsesInterface interface {
 
 	// GetPropertyWithResponse Get a property
 	//
+	// Needs the scope `write`, since a value may hold secrets.
+	//
 	// Returns a wrapper object for the known response body format(s).
 	//
 	// Corresponds with GET /v1/services/{service}/properties/{key} (the `GetProperty` operationId).
@@ -25167,6 +25173,8 @@ func (c *ClientWithResponses) DeletePropertyWithResponse(ctx context.Context, se
 }
 
 // GetPropertyWithResponse Get a property
+//
+// Needs the scope `write`, since a value may hold secrets.
 //
 // Returns a wrapper object for the known response body format(s).
 //

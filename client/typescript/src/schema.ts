@@ -885,7 +885,10 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** Get a property */
+        /**
+         * Get a property
+         * @description Needs the scope `write`, since a value may hold secrets.
+         */
         get: operations["getProperty"];
         /** Store up to 8 MiB under a key */
         put: operations["putProperty"];
