@@ -46,20 +46,27 @@ linters:
           files: ["!$test", "!**/internal/testdb/**", "!**/internal/apitest/**", "!**/test/**", "!**/bench/**"]
           deny:
             - { pkg: github.com/berth/berth/internal/testdb, desc: it is for tests }
+            - { pkg: github.com/berth/berth/internal/apitest, desc: it is for tests }
             - { pkg: github.com/testcontainers, desc: it is for tests }
+        sql:
+          files: ["!$test", "!**/internal/repo/**", "!**/internal/testdb/**", "!**/test/**", "!**/bench/**"]
+          deny:
+            - { pkg: database, desc: only the repo has SQL }
+            - { pkg: github.com/jackc, desc: only the repo has SQL }
+            - { pkg: github.com/pressly, desc: only the repo has SQL }
+            - { pkg: modernc.org, desc: only the repo has SQL }
+        transport:
+          files: ["**/internal/domain/**", "**/internal/format/**", "**/internal/engine/**", "**/internal/repo/**", "!$test"]
+          deny:
+            - { pkg: net/http, desc: only internal/http speaks HTTP }
+            - { pkg: github.com/go-chi, desc: only internal/http speaks HTTP }
         domain:
           files: ["**/internal/domain/**", "!$test"]
           list-mode: lax
           allow: [github.com/berth/berth/internal/domain]
           deny:
             - { pkg: github.com/berth/berth, desc: the domain imports only the domain }
-            - { pkg: database, desc: the domain has no SQL }
-            - { pkg: github.com/jackc, desc: the domain has no SQL }
-            - { pkg: github.com/pressly, desc: the domain has no SQL }
-            - { pkg: modernc.org, desc: the domain has no SQL }
             - { pkg: net$, desc: the domain has no I/O }
-            - { pkg: net/http, desc: the domain has no HTTP }
-            - { pkg: github.com/go-chi, desc: the domain has no HTTP }
             - { pkg: os, desc: the domain has no I/O }
             - { pkg: log, desc: the domain has no I/O }
             - { pkg: math/rand, desc: the engine hands in what is random }
@@ -89,8 +96,6 @@ linters:
             - github.com/berth/berth/internal/engine
           deny:
             - { pkg: github.com/berth/berth, desc: the engine imports only the domain }
-            - { pkg: database, desc: the engine knows its store by an interface }
-            - { pkg: github.com/jackc, desc: the engine knows its store by an interface }
         repo:
           files: ["**/internal/repo/**", "!$test"]
           list-mode: lax
@@ -109,17 +114,25 @@ linters:
             - github.com/berth/berth/internal/format
             - github.com/berth/berth/internal/http
           deny:
-            - { pkg: github.com/berth/berth/, desc: "HTTP imports only the engine, formats and the domain" }
+            - { pkg: github.com/berth/berth, desc: "HTTP imports only the engine, formats and the domain" }
         client:
           files: ["${config-path}/client/**", "!$test"]
           deny:
             - { pkg: github.com/berth/berth/internal, desc: the SDK imports nothing internal }
         cli:
-          files: ["**/cmd/berth/*.go", "!$test"]
+          files: ["**/cmd/berth/**", "!$test"]
           list-mode: lax
-          allow: [github.com/berth/berth/internal/format]
+          allow:
+            - github.com/berth/berth/client
+            - github.com/berth/berth/internal/format
           deny:
-            - { pkg: github.com/berth/berth/internal, desc: the command line imports only the SDK and formats }
+            - { pkg: github.com/berth/berth, desc: the command line imports only the SDK and formats }
+        examples:
+          files: ["**/examples/**", "!$test"]
+          list-mode: lax
+          allow: [github.com/berth/berth/internal/znode]
+          deny:
+            - { pkg: github.com/berth/berth/internal, desc: examples drive Berth from outside }
         bench:
           files: ["**/bench/**"]
           list-mode: lax
