@@ -54,6 +54,8 @@ func TestOutcomes(t *testing.T) {
 		"by time":                             {oneNode, threeTasks, Options{}, asInThree},
 		"dates and spans":                     {oneNode, "Arrival;Duration;CPU\n2026-01-31 08:00:00;1m40s;4\n2026-01-31T09:00:10+01:00;50;2\n2026/1/31 8:01;0,5;5", Options{}, asInThree},
 		"openb's times":                       {oneNode, "cpu_milli,creation_time,deletion_time,scheduled_time\n4000,0,130,30\n2000,10,60,\n5000,20,20,20", Options{}, asInThree},
+		"seconds that could be days":          {oneNode, "Arrival (seconds),duration,cpus\n46010,50,2\n46000,100,4\n46020,1,5", Options{}, asInThree},
+		"spans that could not":                {oneNode, "arrival,duration,cpus\n12h10s,50,2\n12h,100,4\n12h20s,1,5", Options{}, asInThree},
 		"fill keeps the file's order":         {oneNode, threeTasks, Options{Mode: Fill}, `"placed":1,"unplaced":2,"peak_nodes":1,"allocated_percent":{"cpus":50}}`},
 		"speedup":                             {oneNode, threeTasks, Options{Speedup: 10}, `"max":99}`},
 		"until":                               {oneNode, threeTasks, Options{Until: 15 * time.Second}, `"placed":1,"unplaced":1,"peak_nodes":1,"allocated_percent":{"cpus":100},"span_seconds":15,`},
@@ -75,17 +77,18 @@ func TestOutcomes(t *testing.T) {
 
 func TestRefusals(t *testing.T) {
 	for tasks, want := range map[string]string{
-		"cpus\n":                          "no tasks",
-		"id,cpus\na,1\nb,lots":            `the trace's line 3, column "cpus": "lots" is not a number`,
-		"cpus,Queue\n1,nowhere":           `the trace's line 2, column "Queue"`,
-		"cpus,count\n1,1.5":               `line 2, column "count": "1.5" is not a whole number`,
-		"cpus,gang\n1,maybe":              "not true or false",
-		"cpus,arrival\n1,":                `column "arrival": is empty`,
-		"cpus,arrival\n1,01.02.2026":      "year first",
-		"cpus,duration\n1,-5":             `column "duration"`,
-		"cpus,arrival,end\n1,5,4":         "before the task's start",
-		"cpus,num_gpu,gpu_milli\n1,2,500": "neither whole devices nor a share",
-		"gpus\n1":                         "no ready node has",
+		"cpus\n":                                          "no tasks",
+		"id,cpus\na,1\nb,lots":                            `the trace's line 3, column "cpus": "lots" is not a number`,
+		"cpus,Queue\n1,nowhere":                           `the trace's line 2, column "Queue"`,
+		"cpus,count\n1,1.5":                               `line 2, column "count": "1.5" is not a whole number`,
+		"cpus,gang\n1,maybe":                              "not true or false",
+		"cpus,arrival\n1,":                                `column "arrival": is empty`,
+		"cpus,arrival\n1,01.02.2026":                      "year first",
+		"cpus,arrival\n1,46035.333":                       "a spreadsheet's day number",
+		"cpus,duration\n1,-5":                             `column "duration"`,
+		"cpus,arrival,end\n1,5,4":                         "before the task's start",
+		"cpus,num_gpu,gpu_milli\n1,2,500":                 "neither whole devices nor a share",
+		"gpus\n1":                                         "no ready node has",
 		"cpus,count\n" + strings.Repeat("1,10000\n", 101): "more than 1000000 tasks",
 	} {
 		if _, err := run(t.Context(), oneNode, tasks, Options{}); err == nil || !strings.Contains(err.Error(), want) {
@@ -104,8 +107,8 @@ func TestWhatIsNotSimulatedIsSaid(t *testing.T) {
 	if len(report.Notes) != 1 || report.Outcomes[0].Waits.Max != 9 {
 		t.Errorf("%q, %+v", report.Notes, report.Outcomes[0].Waits)
 	}
-	trace, err := ReadTrace([]byte("arrival,cpus,QoS\n46035.333,1,LS\n"), "")
-	if err != nil || len(trace.Notes) != 2 || !strings.Contains(trace.Notes[0], `"QoS"`) || !strings.Contains(trace.Notes[1], "day numbers") {
+	trace, err := ReadTrace([]byte("arrival,cpus,QoS\n0,1,LS\n"), "")
+	if err != nil || len(trace.Notes) != 1 || !strings.Contains(trace.Notes[0], `"QoS"`) {
 		t.Errorf("%+v, %v", trace, err)
 	}
 }

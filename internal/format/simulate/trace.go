@@ -42,7 +42,8 @@ type job struct {
 var (
 	fields      = []string{"id", "name", "count", "gang", "queue", "priority", "label_expression", "gpu_milli", "arrival", "duration", "start", "end"}
 	columnNames = map[string]string{
-		"partition": "label_expression", "gpu_spec": "model", "creation_time": "arrival", "scheduled_time": "start", "deletion_time": "end",
+		"partition": "label_expression", "gpu_spec": "model",
+		"arrival_seconds": "arrival", "creation_time": "arrival", "scheduled_time": "start", "deletion_time": "end",
 	}
 )
 
@@ -62,9 +63,12 @@ func ReadTrace(text []byte, decimal sheet.Decimal) (*Trace, error) {
 	if ignored != nil {
 		t.Notes = append(t.Notes, "these columns of the trace are ignored: "+strings.Join(ignored, ", "))
 	}
+	arrival := t.field("arrival")
+	days := arrival != nil && !strings.Contains(strings.ToLower(arrival.Title), "seconds")
 	for row := range s.Rows {
 		j := job{ask: t.readAsk(row), line: row.Line}
 		j.arrival, j.duration = t.readTimes(row)
+		days = days && dayNumber(row.Text(arrival), j.arrival)
 		if t.jobs, t.Tasks = append(t.jobs, j), t.Tasks+j.ask.Tasks(); t.Tasks > MaxTasks {
 			return nil, invalid("the trace has more than %d tasks", MaxTasks)
 		}
@@ -72,11 +76,16 @@ func ReadTrace(text []byte, decimal sheet.Decimal) (*Trace, error) {
 	if len(t.jobs) == 0 && len(s.Faults) == 0 {
 		return nil, invalid("the trace has no tasks")
 	}
-	// A spreadsheet counts days from 1900, so these are the years 2000 to 2099.
-	if !slices.ContainsFunc(t.jobs, func(j job) bool { return j.arrival < 36526*second || j.arrival > 73050*second }) {
-		t.Notes = append(t.Notes, "the arrivals are read as seconds, but look like a spreadsheet's day numbers; if they are, save them as 2026-01-31 08:00:00")
+	if days && len(s.Faults) == 0 {
+		s.Faults.Add(sheet.Where(t.jobs[0].line, arrival), "ambiguous_time",
+			"every arrival could be seconds or a spreadsheet's day number; name the column arrival_seconds, or save the times as 2026-01-31 08:00:00")
 	}
 	return t, s.Faults.Err()
+}
+
+// dayNumber reports whether a time without a unit is what a spreadsheet stores for a day of the years 2000 to 2099.
+func dayNumber(text string, milliseconds int64) bool {
+	return !strings.ContainsAny(text, "hms") && 36526*second <= milliseconds && milliseconds < 73051*second
 }
 
 func (t *Trace) field(name string) *sheet.Column { return t.sheet.Find(sheet.Field, name) }
