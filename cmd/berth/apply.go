@@ -165,10 +165,14 @@ func nodesDetail(counts client.NodeCounts) string {
 	return fmt.Sprintf("%d new, %d known", counts.Created, counts.Updated)
 }
 
-func (a *app) applyNodes(ctx context.Context, nodes jsontext.Value) (string, error) {
-	got, err := persist[client.NodeCounts](ctx, func(ctx context.Context, _ []string) (*http.Response, error) {
+func (a *app) putNodes(ctx context.Context, nodes jsontext.Value) (answer[client.NodeCounts], error) {
+	return persist[client.NodeCounts](ctx, func(ctx context.Context, _ []string) (*http.Response, error) {
 		return a.api.PutNodesWithBody(ctx, nil, jsonType, bytes.NewReader(encode(object{"nodes": nodes})))
 	})
+}
+
+func (a *app) applyNodes(ctx context.Context, nodes jsontext.Value) (string, error) {
+	got, err := a.putNodes(ctx, nodes)
 	return when(err == nil, nodesDetail(got.value)), err
 }
 

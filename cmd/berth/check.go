@@ -2,30 +2,33 @@ package main
 
 import (
 	"cmp"
-	"fmt"
+	"context"
+	"net/http"
 
 	"github.com/spf13/cobra"
+
+	"github.com/berth/berth/client"
 )
 
 func (a *app) checkCommand() *cobra.Command {
-	return &cobra.Command{Use: "check", Short: "Compare a cluster's live ledger with SQL, and its totals with its records", Args: cobra.NoArgs, RunE: a.check}
+	return verb("check", "Compare a cluster's live ledger with SQL, and its totals with its records", a.check)
 }
 
 func (a *app) check(cmd *cobra.Command, _ []string) error {
-	reply, err := a.api.CheckClusterWithResponse(cmd.Context(), nil)
-	if err != nil || reply.JSON200 == nil {
-		return cmp.Or(err, errNotBerth)
-	}
-	check := reply.JSON200
-	if check.Consistent {
-		return a.print(cmd, check, []string{fmt.Sprintf("No differences in %d records at revision %d.", check.Records, check.Revision)})
-	}
-	rows := [][]string{{"SUBJECT", "ID", "CODE", "MESSAGE"}}
-	for _, d := range check.Differences {
-		rows = append(rows, []string{d.Subject, d.ID, d.Code, d.Message})
-	}
-	if err := a.print(cmd, check, rows...); err != nil {
+	got, err := fetch[client.ClusterCheck](cmd.Context(), func(ctx context.Context, _ []string) (*http.Response, error) {
+		return a.api.CheckCluster(ctx, nil)
+	})
+	if err != nil {
 		return err
 	}
-	return noError(fmt.Sprintf("the check failed at revision %d; differences: %d", check.Revision, check.Found))
+	check := got.value
+	rows := say("No differences in %d records at revision %d.", check.Records, check.Revision)
+	if !check.Consistent {
+		rows = [][]string{{"SUBJECT", "ID", "CODE", "MESSAGE"}}
+		for _, d := range check.Differences {
+			rows = append(rows, []string{d.Subject, d.ID, d.Code, d.Message})
+		}
+	}
+	return cmp.Or(a.print(cmd, got.text, rows...),
+		unless(check.Consistent, "the check failed at revision %d; differences: %d", check.Revision, check.Found))
 }

@@ -7,6 +7,7 @@ import (
 	"net/http"
 
 	"github.com/berth/berth/client"
+	"github.com/berth/berth/internal/format/nodelist"
 )
 
 // The exit codes.
@@ -44,7 +45,17 @@ func invalid(format string, args ...any) error {
 	return &client.Problem{Status: http.StatusUnprocessableEntity, Code: "invalid", Detail: fmt.Sprintf(format, args...)}
 }
 
-var errNotBerth = client.ErrNotBerth
+// unfit reports the faults that a format found as those that a server finds are reported.
+func unfit(err error) error {
+	var faults []client.Fault
+	for _, fault := range nodelist.Faults(err) {
+		faults = append(faults, client.Fault{Field: fault.Field, Code: fault.Code, Message: fault.Message})
+	}
+	if faults == nil {
+		return err
+	}
+	return &client.Problem{Status: http.StatusUnprocessableEntity, Code: "invalid", Detail: err.Error(), Faults: &faults}
+}
 
 // report prints an error, and returns its exit code.
 func report(out io.Writer, err error) int {
@@ -58,7 +69,7 @@ func report(out io.Writer, err error) int {
 	switch {
 	case errors.As(err, new(noError)):
 		return exitNo
-	case errors.Is(err, errNotBerth):
+	case errors.Is(err, client.ErrNotBerth):
 		fmt.Fprintln(out, "Check BERTH_URL.")
 		return exitFailed
 	case errors.Is(err, client.ErrPlainHTTP):

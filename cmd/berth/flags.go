@@ -2,8 +2,10 @@ package main
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/spf13/cobra"
@@ -86,4 +88,41 @@ func describedBy(cmd *cobra.Command, thing string, spec any) func(use func(objec
 		}
 		return useJSON(encode(spec))
 	}
+}
+
+// ifGiven returns a flag's value, or nil if the command line lacks the flag.
+func ifGiven[T any](cmd *cobra.Command, name string, value *T) *T {
+	if !cmd.Flags().Changed(name) {
+		return nil
+	}
+	return value
+}
+
+func ttlFlag(cmd *cobra.Command, seconds **int32, usage string) {
+	cmd.Flags().Var(parsed(func(text string) error {
+		ttl, err := time.ParseDuration(text)
+		if err != nil || ttl <= 0 || ttl%time.Second != 0 || ttl/time.Second > math.MaxInt32 {
+			return usageError("it must be a duration in whole seconds, such as 90s or 2h")
+		}
+		*seconds = new(int32(ttl / time.Second))
+		return nil
+	}), "ttl", usage)
+}
+
+func yesFlag(cmd *cobra.Command) {
+	cmd.Flags().BoolP("yes", "y", false, "do not ask before data is destroyed")
+}
+
+func dryRunFlag(cmd *cobra.Command) *bool {
+	return cmd.Flags().Bool("dry-run", false, "show what would happen, and change nothing")
+}
+
+// given reports whether a command has a switch, and it is on.
+func given(cmd *cobra.Command, name string) bool {
+	flag := cmd.Flag(name)
+	return flag != nil && flag.Value.String() == "true"
+}
+
+func trimmed(names []string) *[]string {
+	return new(each(names, strings.TrimSpace))
 }

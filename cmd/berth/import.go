@@ -47,15 +47,17 @@ func (a *app) importFile(cmd *cobra.Command, path string, dryRun bool) error {
 	}
 	params := &client.ImportClusterParams{DryRun: &dryRun}
 	bar := byteProgress(cmd, "Importing", size)
-	reply, err := a.api.ImportClusterWithBodyWithResponse(cmd.Context(), params, "application/octet-stream", io.TeeReader(in, bar), announce)
+	got, err := fetch[client.ClusterImport](cmd.Context(), func(ctx context.Context, _ []string) (*http.Response, error) {
+		return a.api.ImportClusterWithBody(ctx, params, "application/octet-stream", io.TeeReader(in, bar), announce)
+	})
 	_ = bar.Close() // a bar that cannot be erased stops nothing
-	if err != nil || reply.JSON200 == nil {
-		return cmp.Or(err, errNotBerth)
+	if err != nil {
+		return err
 	}
 	rows := [][]string{{"TABLE", "RECORDS"}}
-	for _, table := range slices.Sorted(maps.Keys(reply.JSON200.Records)) {
-		rows = append(rows, []string{table, strconv.Itoa(reply.JSON200.Records[table])})
+	for _, table := range slices.Sorted(maps.Keys(got.value.Records)) {
+		rows = append(rows, []string{table, strconv.Itoa(got.value.Records[table])})
 	}
 	noteDryRun(cmd, dryRun)
-	return a.print(cmd, reply.JSON200, rows...)
+	return a.print(cmd, got.text, rows...)
 }

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -75,24 +74,6 @@ func readNodeList(cmd *cobra.Command, path string, options *nodelist.Options) (*
 	return list, text, within(inputName(path), unfit(err))
 }
 
-// unfit reports the faults that a format found as those that a server finds are reported.
-func unfit(err error) error {
-	var faults []client.Fault
-	for _, fault := range nodelist.Faults(err) {
-		faults = append(faults, client.Fault{Field: fault.Field, Code: fault.Code, Message: fault.Message})
-	}
-	if faults == nil {
-		return err
-	}
-	return &client.Problem{Status: http.StatusUnprocessableEntity, Code: "invalid", Detail: err.Error(), Faults: &faults}
-}
-
-func notes(cmd *cobra.Command, lists ...[]string) {
-	for _, text := range slices.Concat(lists...) {
-		note(cmd, "Note: %s", text)
-	}
-}
-
 func (a *app) importNodes(cmd *cobra.Command, list *nodelist.List, dryRun bool) error {
 	nodes, err := list.Check()
 	if err != nil {
@@ -106,15 +87,12 @@ func (a *app) importNodes(cmd *cobra.Command, list *nodelist.List, dryRun bool) 
 	if err := a.keepStates(cmd.Context(), list); err != nil {
 		return err
 	}
-	batch := encode(object{"nodes": encode(list.Nodes)})
-	got, err := persist[client.NodeCounts](cmd.Context(), func(ctx context.Context, _ []string) (*http.Response, error) {
-		return a.api.PutNodesWithBody(ctx, nil, jsonType, bytes.NewReader(batch))
-	})
+	got, err := a.putNodes(cmd.Context(), encode(list.Nodes))
 	if err != nil {
 		return err
 	}
 	notes(cmd, list.Notes())
-	return a.print(cmd, got.text, say("Imported %s: %d new, %d known.", count(len(nodes), "node"), got.value.Created, got.value.Updated)...)
+	return a.print(cmd, got.text, say("Imported %s: %s.", count(len(nodes), "node"), nodesDetail(got.value))...)
 }
 
 // keepStates stops a list that gives no states from putting nodes back in service.

@@ -10,7 +10,6 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/spf13/cobra"
-	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
 	"github.com/berth/berth/internal/format/body"
@@ -49,7 +48,7 @@ func readBytes(cmd *cobra.Command, path string) ([]byte, error) {
 func readText(cmd *cobra.Command, path string) ([]byte, error) {
 	data, err := readBytes(cmd, path)
 	if err == nil {
-		data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+		data, _, err = transform.Bytes(body.UTF8(), data)
 	}
 	return data, err
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -39,6 +40,12 @@ func (a *app) print(cmd *cobra.Command, value any, rows ...[]string) error {
 // note tells the user something that is not part of the answer.
 func note(cmd *cobra.Command, format string, args ...any) {
 	fmt.Fprintln(cmd.ErrOrStderr(), plain(fmt.Sprintf(format, args...)))
+}
+
+func notes(cmd *cobra.Command, lists ...[]string) {
+	for _, text := range slices.Concat(lists...) {
+		note(cmd, "Note: %s", text)
+	}
 }
 
 func noteDryRun(cmd *cobra.Command, dryRun bool) {

@@ -5,12 +5,10 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"math"
 	"net/http"
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -61,25 +59,6 @@ func (a *app) amendCommand() *cobra.Command {
 	return cmd
 }
 
-// ifGiven returns a flag's value, or nil if the command line lacks the flag.
-func ifGiven[T any](cmd *cobra.Command, name string, value *T) *T {
-	if !cmd.Flags().Changed(name) {
-		return nil
-	}
-	return value
-}
-
-func ttlFlag(cmd *cobra.Command, seconds **int32, usage string) {
-	cmd.Flags().Var(parsed(func(text string) error {
-		ttl, err := time.ParseDuration(text)
-		if err != nil || ttl <= 0 || ttl%time.Second != 0 || ttl/time.Second > math.MaxInt32 {
-			return usageError("it must be a duration in whole seconds, such as 90s or 2h")
-		}
-		*seconds = new(int32(ttl / time.Second))
-		return nil
-	}), "ttl", usage)
-}
-
 func requestColumns() columns[client.Request] {
 	return columns[client.Request]{"ID STATE QUEUE PARTITION PRIORITY PLACED PENDING EXPIRES RESOURCES", func(r client.Request) []string {
 		members := each(value(r.Members), func(m client.Member) string { return fmt.Sprintf("%dx%s(%s)", m.Count, m.Name, amounts(m.Resources)) })
@@ -115,50 +94,4 @@ func refusalRows(reasons []client.Reason, verdict *client.Verdict, nearest *clie
 		rows = append(rows, say("It would not fit even on empty nodes.")...)
 	}
 	return rows
-}
-
-func (a *app) tasksCommand() *cobra.Command {
-	list := listCommand(a, "list", "List live tasks", listOf(a.api.ListTasks), taskColumns(), "node", "request", "service")
-	list.Flags().Bool("victims", false, "only those that should be stopped to make room")
-	list.Flags().Bool("ended", false, "also a service's tasks that have ended")
-	return noun("tasks", "Inspect and release tasks", list,
-		verb("get TASK", "Show a task", show(a, byID(a.api.GetTask), describeTask)),
-		verb("release TASK", "Release one task, which is not placed again", a.done(byID(a.api.ReleaseTask), "Released", "task")))
-}
-
-func taskColumns() columns[client.Task] {
-	return columns[client.Task]{"TASK STATE NODE RESOURCES GPUS PORTS VOLUMES", func(t client.Task) []string {
-		volumes := each(t.Volumes, func(v client.TaskVolume) string { return v.Path + "=" + mebibytes(v.Size) })
-		// These ask something of the task's owner.
-		marks := when(t.Victim != nil, ",victim") + when(t.ReplacedBy != nil, ",replaced") + when(value(t.Unwanted), ",unwanted")
-		return []string{t.ID, t.State + marks, t.Node, amounts(t.Resources), commas(t.Devices), pairs(t.Ports, verbatim), commas(volumes)}
-	}}
-}
-
-func describeTask(t client.Task) [][]string {
-	victim := value(t.Victim)
-	volumes := columns[client.TaskVolume]{"VOLUME PATH TYPE SIZE ROOT", func(v client.TaskVolume) []string {
-		return []string{v.ID, v.Path, v.Type, mebibytes(v.Size), value(v.Root)}
-	}}
-	return slices.Concat(taskColumns().fields(t),
-		fields("NAME", value(t.Name), "REQUEST", value(t.Request), "QUEUE", value(t.Queue), "PARTITION", value(t.Partition),
-			"SERVICE", value(t.Service), "POD", value(t.Pod), "TAGS", commas(value(t.Tags)), "MESSAGE", value(t.Message),
-			"REPLACES", value(t.Replaces), "REPLACED-BY", value(t.ReplacedBy), "VICTIM", when(t.Victim != nil, "for "+victim.For+" by "+moment(&victim.Deadline))),
-		volumes.section(t.Volumes))
-}
-
-func (a *app) volumesCommand() *cobra.Command {
-	return noun("volumes", "Inspect and delete volumes",
-		listCommand(a, "list", "List volumes", listOf(a.api.ListVolumes), volumeColumns(), "node", "request", "service", "state=attached, kept, releasing, intended, confirmed or orphan"),
-		verb("get VOLUME", "Show a volume", show(a, byID(a.api.GetVolume), volumeColumns().fields)),
-		a.destructive("gives up the data of the volume %s",
-			verb("delete VOLUME", "Mark a volume to be erased; its space is free once it is reported wiped", show(a, byID(a.api.DeleteVolume), volumeColumns().fields))),
-		verb("wiped VOLUME", "Report that a deleted volume's data is erased, which frees its space", a.done(byID(a.api.VolumeWiped), "Freed", "volume")))
-}
-
-func volumeColumns() columns[client.Volume] {
-	return columns[client.Volume]{"VOLUME STATE NODE PATH TYPE SIZE ROOT OWNER", func(v client.Volume) []string {
-		owner := cmp.Or(value(v.Request), value(v.Service)+when(v.Pod != nil, "/"+value(v.Pod)))
-		return []string{v.ID, string(v.State), v.Node, v.Path, v.Type, mebibytes(v.Size), value(v.Root), owner}
-	}}
 }

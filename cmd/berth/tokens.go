@@ -1,8 +1,8 @@
 package main
 
 import (
-	"cmp"
-	"fmt"
+	"context"
+	"net/http"
 	"slices"
 	"strings"
 	"time"
@@ -38,18 +38,16 @@ func (a *app) createTokenCommand() *cobra.Command {
 		if cmd.Flags().Changed("services") {
 			ask.Services = trimmed(*services)
 		}
-		reply, err := a.api.CreateTokenWithResponse(cmd.Context(), nil, ask)
-		if err != nil || reply.JSON201 == nil {
-			return cmp.Or(err, errNotBerth)
+		got, err := fetch[client.IssuedToken](cmd.Context(), func(ctx context.Context, _ []string) (*http.Response, error) {
+			return a.api.CreateToken(ctx, nil, ask)
+		})
+		if err != nil {
+			return err
 		}
-		fmt.Fprintf(cmd.ErrOrStderr(), "Created the token %s. Its secret is shown only now.\n", reply.JSON201.Token.ID)
-		return a.print(cmd, reply.JSON201, []string{reply.JSON201.Secret})
+		note(cmd, "Created the token %s. Its secret is shown only now.", got.value.Token.ID)
+		return a.print(cmd, got.text, []string{got.value.Secret})
 	}
 	return cmd
-}
-
-func trimmed(names []string) *[]string {
-	return new(each(names, strings.TrimSpace))
 }
 
 func (a *app) listTokens(cmd *cobra.Command, _ []string) error {

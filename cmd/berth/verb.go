@@ -115,14 +115,6 @@ func (a *app) done(c call, did, thing string) action {
 	}
 }
 
-func yesFlag(cmd *cobra.Command) {
-	cmd.Flags().BoolP("yes", "y", false, "do not ask before data is destroyed")
-}
-
-func dryRunFlag(cmd *cobra.Command) *bool {
-	return cmd.Flags().Bool("dry-run", false, "show what would happen, and change nothing")
-}
-
 // destructive makes a verb ask first, unless it is a dry run. what has a %s for each argument.
 func (a *app) destructive(what string, cmd *cobra.Command) *cobra.Command {
 	yesFlag(cmd)
@@ -133,12 +125,6 @@ func (a *app) destructive(what string, cmd *cobra.Command) *cobra.Command {
 		return a.confirm(cmd, fmt.Sprintf(what, each(args, func(arg string) any { return arg })...))
 	}
 	return cmd
-}
-
-// given reports whether a command has a switch, and it is on.
-func given(cmd *cobra.Command, name string) bool {
-	flag := cmd.Flag(name)
-	return flag != nil && flag.Value.String() == "true"
 }
 
 func (a *app) confirm(cmd *cobra.Command, what string) error {

@@ -19,9 +19,7 @@ After a lost connection it goes on from the last revision, so it misses nothing 
 	optional(cmd, &params.Request, "request", "only changes to this `request` and its tasks")
 	optional(cmd, &params.Service, "service", "only changes to this `service` and what it has")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		if cmd.Flags().Changed("after") {
-			params.After = after
-		}
+		params.After = ifGiven(cmd, "after", after)
 		var seen uint
 		for event, err := range a.api.Events(cmd.Context(), params, func(err error) { note(cmd, "Reconnecting: %v", err) }) {
 			if err == nil {

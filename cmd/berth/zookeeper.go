@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"log/slog"
 	"maps"
+	"net/http"
 	"path"
 	"strings"
 	"sync"
@@ -33,20 +34,22 @@ func (a *app) zookeeperCommand() *cobra.Command {
 		if err != nil {
 			return fmt.Errorf("read ZooKeeper at %s: %w", strings.Join(*servers, ","), err)
 		}
-		reply, err := a.api.ImportZooKeeperWithResponse(cmd.Context(), nil, client.ZooKeeperTree{Tree: tree, DryRun: dryRun})
-		if err != nil || reply.JSON200 == nil {
-			return cmp.Or(err, errNotBerth)
+		got, err := fetch[client.ZooKeeperImport](cmd.Context(), func(ctx context.Context, _ []string) (*http.Response, error) {
+			return a.api.ImportZooKeeper(ctx, nil, client.ZooKeeperTree{Tree: tree, DryRun: dryRun})
+		})
+		if err != nil {
+			return err
 		}
 		rows := [][]string{strings.Fields("SERVICE OUTCOME VERSIONS PODS RESERVATIONS ORPHANS LAUNCHES TASK-INFOS OVERRIDES PROPERTIES")}
-		for _, s := range reply.JSON200.Services {
+		for _, s := range got.value.Services {
 			counts := fmt.Sprint(s.Versions, s.Pods, s.Reservations, s.Orphans, s.Launches, s.TaskInfos, s.Overrides, s.Properties)
 			rows = append(rows, append([]string{s.ID, string(s.Outcome)}, strings.Fields(counts)...))
 		}
-		for _, item := range reply.JSON200.Ignored {
+		for _, item := range got.value.Ignored {
 			note(cmd, "Note: %s: %s", item.Field, item.Message)
 		}
 		noteDryRun(cmd, *dryRun)
-		return a.print(cmd, reply.JSON200, rows...)
+		return a.print(cmd, got.text, rows...)
 	}
 	cobra.CheckErr(cmp.Or(cmd.MarkFlagRequired("servers"), cmd.MarkFlagRequired("root")))
 	return cmd

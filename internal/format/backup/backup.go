@@ -9,14 +9,12 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
-	"fmt"
 	"io"
 	"iter"
 	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
-	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
 	"github.com/berth/berth/internal/domain/problem"
@@ -79,7 +77,7 @@ func Read(in io.Reader, add func(table string, record jsontext.Value) error) (Or
 	var first header
 	var last end
 	sum, records := sha256.New(), -1
-	lines := bufio.NewScanner(transform.NewReader(in, unicode.BOMOverride(transform.Nop)))
+	lines := bufio.NewScanner(transform.NewReader(in, body.UTF8()))
 	lines.Buffer(make([]byte, 64<<10), maxLine)
 	for number := 1; lines.Scan(); number++ {
 		var line struct {
@@ -106,9 +104,7 @@ func Read(in io.Reader, add func(table string, record jsontext.Value) error) (Or
 			continue
 		default:
 			if err := add(line.Table, line.Record); err != nil {
-				var faults problem.Faults
-				faults.Include(fmt.Sprintf("lines[%d]", number), err)
-				return Origin{}, faults.Err()
+				return Origin{}, problem.Under(problem.Item("lines", number), err)
 			}
 		}
 		records++
