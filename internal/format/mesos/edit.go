@@ -12,7 +12,7 @@ import (
 func (t *TaskInfo) Usage() (amounts resource.Amounts, ports resource.Ranges, err error) {
 	resources, err := readUsed(t.Resources)
 	if err != nil {
-		return nil, nil, under("resources", err)
+		return nil, nil, problem.Under("resources", err)
 	}
 	for _, r := range resources {
 		if r.Name == resource.Ports {
@@ -20,7 +20,7 @@ func (t *TaskInfo) Usage() (amounts resource.Amounts, ports resource.Ranges, err
 		}
 		if name, nameErr := resource.Canonical(r.Name); nameErr == nil && r.Value.Scalar > 0 {
 			if amounts, err = amounts.Plus(name, r.Value.Scalar); err != nil {
-				return nil, nil, under("resources", err)
+				return nil, nil, problem.Under("resources", err)
 			}
 		}
 	}

@@ -63,7 +63,7 @@ func (e *executor) prepare() (err error) {
 		unallocated[i].Role = ""
 	}
 	if e.pool, err = offer.NewPool(unallocated); err != nil {
-		return under("resources", err)
+		return problem.Under("resources", err)
 	}
 	rest := *e.ExecutorInfo
 	rest.Resources, rest.FrameworkID, rest.Command = nil, ID{}, rest.Command.normal()

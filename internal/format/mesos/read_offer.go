@@ -116,7 +116,7 @@ func (a *Attribute) read() (none constraint.Attribute, err error) {
 		return none, required("name")
 	}
 	if err := checkEnum(a.Type, resource.KindScalar, resource.KindRanges, resource.KindSet, resource.KindText); err != nil {
-		return none, under("type", err)
+		return none, problem.Under("type", err)
 	}
 	if err := checkValuePart(a.Type, a.Scalar, a.Ranges, a.Set, a.Text); err != nil {
 		return none, err
@@ -124,10 +124,10 @@ func (a *Attribute) read() (none constraint.Attribute, err error) {
 	switch a.Type {
 	case resource.KindScalar:
 		amount, err := a.Scalar.amount()
-		return constraint.Scalar(*a.Name, amount), under("scalar", err)
+		return constraint.Scalar(*a.Name, amount), problem.Under("scalar", err)
 	case resource.KindRanges:
 		list, err := a.Ranges.list()
-		return constraint.Ranges(*a.Name, list), under("ranges", err)
+		return constraint.Ranges(*a.Name, list), problem.Under("ranges", err)
 	case resource.KindSet:
 		return constraint.Set(*a.Name, a.Set.Item), nil
 	}

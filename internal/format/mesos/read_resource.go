@@ -33,7 +33,7 @@ func ReadResource(r *Resource) (offer.Resource, error) {
 func (r *Resource) value() (value resource.Value, err error) {
 	value.Kind = r.Type
 	if err := checkEnum(r.Type, resource.KindScalar, resource.KindRanges, resource.KindSet); err != nil {
-		return value, under("type", err)
+		return value, problem.Under("type", err)
 	}
 	if err := checkValuePart(r.Type, r.Scalar, r.Ranges, r.Set, r.Text); err != nil {
 		return value, err
@@ -41,7 +41,7 @@ func (r *Resource) value() (value resource.Value, err error) {
 	switch r.Type {
 	case resource.KindRanges:
 		value.Ranges, err = r.Ranges.members()
-		return value, under("ranges", err)
+		return value, problem.Under("ranges", err)
 	case resource.KindSet:
 		if value.Set = resource.NewSet(r.Set.Item...); len(value.Set) < len(r.Set.Item) {
 			return value, problem.At(problem.Invalid, "set", "duplicate", "has an item twice")
@@ -54,7 +54,7 @@ func (r *Resource) value() (value resource.Value, err error) {
 			err = problem.New(problem.Invalid, "too_small", "%s rounds to 0; the smallest amount is 0.001", r.Scalar.Value)
 		}
 	}
-	return value, under("scalar", err)
+	return value, problem.Under("scalar", err)
 }
 
 // checkValuePart refuses a resource or an attribute that does not have exactly the value that its type names.
@@ -136,7 +136,7 @@ func (r *Resource) stackFromRole() ([]offer.Reservation, error) {
 		return nil, nil
 	}
 	if err := offer.CheckRole(*r.Role); err != nil {
-		return nil, under("role", err)
+		return nil, problem.Under("role", err)
 	}
 	entry := offer.Reservation{Role: *r.Role}
 	if d := r.Reservation; d != nil {
@@ -196,7 +196,7 @@ func (v *Volume) checkRequired() error {
 func (s *DiskSource) read() (*offer.Source, error) {
 	source := &offer.Source{Type: offer.SourceType(s.Type), ID: s.ID, Vendor: s.Vendor, Profile: s.Profile, Metadata: s.Metadata.read()}
 	if err := checkEnum(source.Type, offer.Path, offer.Mount, offer.Block, offer.Raw); err != nil {
-		return source, under("type", err)
+		return source, problem.Under("type", err)
 	}
 	if s.Path != nil && source.Type != offer.Path {
 		return source, problem.At(problem.Invalid, "path", "not_allowed", "must be absent on a %s disk", s.Type)
@@ -208,11 +208,4 @@ func (s *DiskSource) read() (*offer.Source, error) {
 		source.Root = new(part.Root)
 	}
 	return source, nil
-}
-
-// under moves an error's faults beneath a field. It keeps nil.
-func under(field string, err error) error {
-	var faults problem.Faults
-	faults.Include(field, err)
-	return faults.Err()
 }

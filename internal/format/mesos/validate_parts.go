@@ -109,7 +109,7 @@ func checkBody(kind string, parts ...part) error {
 		}
 		kinds[i] = p.kind
 	}
-	return under("type", checkEnum(kind, kinds...))
+	return problem.Under("type", checkEnum(kind, kinds...))
 }
 
 // SharesCgroups reports whether the task runs in its executor's cgroups, which it does unless it says otherwise.
@@ -155,7 +155,7 @@ func (i *Image) check() error {
 	if i.Docker != nil && i.Docker.Name == "" {
 		return required("docker.name")
 	}
-	return under("type", checkEnum(i.Type, "DOCKER", "APPC"))
+	return problem.Under("type", checkEnum(i.Type, "DOCKER", "APPC"))
 }
 
 // check is for a container's volume.
