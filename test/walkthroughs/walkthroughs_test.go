@@ -1,36 +1,17 @@
 package walkthroughs_test
 
 import (
-	"fmt"
-	"os"
 	"os/exec"
 	"path"
-	"sync"
 	"testing"
 
 	"github.com/berth/berth/internal/apitest"
 	"github.com/berth/berth/internal/testdb"
+	"github.com/berth/berth/internal/testdb/process"
 	"github.com/berth/berth/internal/testdb/zktest"
 )
 
-var bin string
-
-func TestMain(m *testing.M) {
-	var err error
-	if bin, err = os.MkdirTemp("", "berth"); err != nil {
-		panic(err)
-	}
-	code := testdb.Run(m)
-	_ = os.RemoveAll(bin) // the outcome of the tests matters more
-	os.Exit(code)
-}
-
-var build = sync.OnceValue(func() error {
-	if out, err := exec.Command("go", "build", "-o", bin, root+"/cmd/berth").CombinedOutput(); err != nil {
-		return fmt.Errorf("%w: %s", err, out)
-	}
-	return nil
-})
+func TestMain(m *testing.M) { process.Main(m) }
 
 // programs returns a folder with berth in it.
 func programs(t *testing.T) string {
@@ -39,10 +20,7 @@ func programs(t *testing.T) string {
 		_, err := exec.LookPath(name)
 		testdb.Need(t, err, exec.ErrNotFound)
 	}
-	if err := build(); err != nil {
-		t.Fatal(err)
-	}
-	return bin
+	return path.Dir(process.Build(t, process.Berth))
 }
 
 func TestDatabase(t *testing.T) {

@@ -15,6 +15,7 @@ import (
 	"github.com/go-zookeeper/zk"
 
 	"github.com/berth/berth/internal/apitest"
+	"github.com/berth/berth/internal/testdb/process"
 	"github.com/berth/berth/internal/testdb/zktest"
 	"github.com/berth/berth/internal/znode"
 )
@@ -49,10 +50,7 @@ func TestTheCommandImportsALiveTree(t *testing.T) {
 	var offers map[string]jsontext.Value
 	must(t, json.Unmarshal(shared(t, "zookeeper-dump.json"), &nodes))
 	must(t, json.Unmarshal(shared(t, "zookeeper-offers.json"), &offers))
-	written, address, berth := shared(t, "zookeeper-svc.yml"), startZooKeeper(t, nodes), filepath.Join(t.TempDir(), "berth")
-	if out, err := exec.Command("go", "build", "-o", berth, "../../cmd/berth").CombinedOutput(); err != nil {
-		t.Fatalf("%v: %s", err, out)
-	}
+	written, address, berth := shared(t, "zookeeper-svc.yml"), startZooKeeper(t, nodes), process.Build(t, process.Berth)
 	apitest.Each(t, func(t *testing.T, s *apitest.Server) {
 		command := func(root string, more ...string) *exec.Cmd {
 			cmd := exec.Command(berth, append([]string{"import", "zookeeper", "--servers", address, "--root", root}, more...)...)

@@ -9,10 +9,11 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/berth/berth/internal/apitest"
+	"github.com/berth/berth/internal/testdb/process"
 	"github.com/berth/berth/internal/znode"
 )
 
-func TestMain(m *testing.M) { apitest.Main(m) }
+func TestMain(m *testing.M) { process.Main(m) }
 
 type tree map[string][]byte
 
