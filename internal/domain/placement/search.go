@@ -19,15 +19,19 @@ type Choice struct {
 // Search finds nodes for equal tasks, one after another. Between calls of Next the fleet and the
 // peers may change only by the task that was just placed, and the query only by a credit on its node.
 type Search struct {
-	fleet *Fleet
-	query *Query
-	// These keep a request that needs a node per task linear. floor is for the tests that seldom loosen.
-	cursor, floor cursor
+	fleet  *Fleet
+	query  *Query
+	chosen *member
+
+	// What earlier passes ruled out, which keeps a request that needs a node per task linear. Each holds while it
+	// covers the next pass.
+	cursor, floor cursor   // for Pack; floor is for the tests that seldom loosen
 	racks         rackList // for Spread
-	// credited is the nodes in the query's Credit that still have room. Only chosen can have joined them since.
+	barren        []pass   // they found no node
+
+	// credited is the nodes in the query's Credit that are worth a look. shed says that it lacks some that have room.
 	credited []*member
-	chosen   *member
-	barren   []pass // they found no node
+	shed     bool
 }
 
 // pass is a look through one tier of a partition under a filter.
@@ -60,17 +64,14 @@ func (f *Fleet) Search(query *Query) *Search {
 // Next returns the best node for one more task.
 func (s *Search) Next() (Choice, bool) {
 	q := s.query
-	if s.chosen != nil && q.Credit[s.chosen.ID] != nil && !slices.Contains(s.credited, s.chosen) {
-		s.credited = append(s.credited, s.chosen)
-	}
-	s.credited = slices.DeleteFunc(s.credited, func(m *member) bool { return q.Credit[m.ID] == nil || !q.Demand.Fits(q.Room(m.Account)) })
+	filters, tiers := constraint.Filters(q.Rules, q.Peers, true), q.tiers()
+	s.prune(filters[len(filters)-1])
 	// The node that was chosen has filled up, and so moved forward.
 	for _, c := range [...]*cursor{&s.cursor, &s.floor} {
 		if c.partition != nil && s.chosen != nil && s.chosen.rank.compare(&c.from) < 0 && s.takes(c.pass, s.chosen) {
 			c.from = s.chosen.rank
 		}
 	}
-	filters, tiers := constraint.Filters(q.Rules, q.Peers, true), q.tiers()
 	for _, name := range q.Partitions {
 		p := s.fleet.partitions[name]
 		for i := 0; p != nil && i < len(tiers); i++ {
@@ -83,7 +84,25 @@ func (s *Search) Next() (Choice, bool) {
 			}
 		}
 	}
+	if s.shed {
+		*s = *s.fleet.Search(q)
+		return s.Next()
+	}
 	return Choice{}, false
+}
+
+// prune drops the credited nodes that are full, and sheds the chosen one if it is now barred. A bar may lift,
+// so a search that has shed starts afresh before it gives up.
+func (s *Search) prune(loosest constraint.Filter) {
+	q := s.query
+	s.credited = slices.DeleteFunc(s.credited, func(m *member) bool { return m == s.chosen || !q.Demand.Fits(q.Room(m.Account)) })
+	switch m := s.chosen; {
+	case m == nil || q.Credit[m.ID] == nil:
+	case !q.admits(m, loosest):
+		s.shed = true
+	case q.Demand.Fits(q.Room(m.Account)):
+		s.credited = append(s.credited, m)
+	}
 }
 
 func (s *Search) look(in pass) *member {

@@ -150,14 +150,9 @@ func (p *placer) fillOn(id string, member, n int) (tasks []*ledger.Task) {
 	m := &p.r.Members[member]
 	cost := p.Fleet.Registry.Vector(m.Resources)
 	q := p.queryOn(id, m)
-	search, pruned := p.Fleet.Search(q), false
+	search := p.Fleet.Search(q)
 	for len(tasks) < n && p.allowed(cost) {
 		choice, found := p.next(search)
-		if !found && pruned {
-			q, pruned = p.queryOn(id, m), false
-			search = p.Fleet.Search(q)
-			continue
-		}
 		if !found {
 			break
 		}
@@ -172,11 +167,7 @@ func (p *placer) fillOn(id string, member, n int) (tasks []*ledger.Task) {
 		p.put(m, task, &choice)
 		tasks = append(tasks, task)
 		if len(m.Shared) > 0 {
-			// A search drops the credited nodes that are full. Those that a rule bars are left out here, until one fails.
-			if q.Credit[task.Node] = p.credit(m, task.Node); !p.Fleet.Admitter(q)(task.Node) {
-				delete(q.Credit, task.Node)
-				pruned = true
-			}
+			q.Credit[task.Node] = p.credit(m, task.Node)
 		}
 		if l := p.r.Locality; l != nil && l.Counted && p.meet(&choice) {
 			q.Tiers = p.tiers(m)
