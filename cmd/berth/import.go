@@ -40,7 +40,7 @@ func (a *app) importFile(cmd *cobra.Command, path string, dryRun bool) error {
 		in, size = file, info.Size()
 	}
 	// The server can then refuse the token or the size before anything is sent.
-	announce := func(_ context.Context, request *http.Request) error {
+	var announce client.RequestEditorFn = func(_ context.Context, request *http.Request) error {
 		request.ContentLength = max(request.ContentLength, size)
 		request.Header.Set("Expect", "100-continue")
 		return nil
