@@ -37,7 +37,10 @@ func TestARequestThatTakesTooMuchSearchingIsRefused(t *testing.T) {
 		const ask = `{"id":"r","count":%d,"resources":{"cpus":1},"tags":["t"],
 			"affinity":[{"any":[{"tag":"t","max":0},{"tag":"t","min":2}]},{"constraint":["model","UNLIKE","(x*){250}"]}]}`
 		unchanged(s, func() { s.Post("/v1/requests", fmt.Sprintf(ask, 1000)).Refused(422, "count", "too_costly") })
-		equal(t, "tasks of a smaller one under the same id", len(submit(s, fmt.Sprintf(ask, 500)).Tasks), 500)
+		equal(t, "tasks of a smaller one under the same id", len(submit(s, fmt.Sprintf(ask, 1)).Tasks), 1)
+		unchanged(s, func() { s.Do("PATCH", "/v1/requests/r", `{"count":1000}`).Refused(422, "count", "too_costly") })
+		s.Do("PATCH", "/v1/requests/r", `{"count":500}`).OK()
+		equal(t, "tasks after a smaller amendment", len(getRequest(s, "r").Tasks), 500)
 	})
 }
 

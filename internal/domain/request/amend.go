@@ -24,7 +24,7 @@ type Amendment struct {
 	Quiet  bool             `json:"-"` // as in an Ask
 }
 
-// Amend resizes a request. One that is waiting keeps its age.
+// Amend resizes a request. One that is waiting keeps its age. After an error the caller undoes the command.
 func Amend(tx *ledger.Tx, id string, a *Amendment) (Result, error) {
 	stored, err := live(tx, id, ledger.Finished)
 	if err != nil {
@@ -37,7 +37,7 @@ func Amend(tx *ledger.Tx, id string, a *Amendment) (Result, error) {
 	if err := a.terms(tx.Ledger, &r); err != nil {
 		return Result{}, err
 	}
-	s := &scheduler{Tx: tx}
+	s := &scheduler{Tx: tx, arriving: allowance{request: id}}
 	switch {
 	case r.Pending == 0 && stored.Pending > 0:
 		Cancel(tx, stored)
@@ -52,7 +52,10 @@ func Amend(tx *ledger.Tx, id string, a *Amendment) (Result, error) {
 		s.preempt(&r)
 		tx.Queues.Nudge(id)
 	}
-	if s.wake(); a.Quiet {
+	if s.wake(); s.arriving.cut {
+		return Result{}, errTooCostly
+	}
+	if s.arriving = (allowance{}); a.Quiet {
 		return Result{Request: tx.Requests.Get(id)}, nil
 	}
 	return s.result(tx.Requests.Get(id)), nil

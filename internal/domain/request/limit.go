@@ -68,7 +68,7 @@ func checkWeight(terms *ledger.Terms, n int) error {
 var errTooCostly = problem.At(problem.Invalid, "count", "too_costly",
 	"placing so many tasks under these constraints takes too much searching; ask for fewer at a time")
 
-// allowance is the searching that a new request has had. That of the waiters which it stirs up is not held against it.
+// allowance is the searching that a new or amended request has had. That of the waiters which it stirs up is not held against it.
 type allowance struct {
 	request string
 	effort  int
