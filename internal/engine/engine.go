@@ -13,6 +13,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
 	"github.com/berth/berth/internal/domain/lease"
 	"github.com/berth/berth/internal/domain/problem"
 )
@@ -35,6 +37,7 @@ type Options struct {
 type Engine struct {
 	store    Store
 	keys     keyring
+	loads    *semaphore.Weighted
 	observer atomic.Pointer[Observer]
 	Options
 	stopRenewing, stopSurveying  context.CancelFunc
@@ -56,7 +59,7 @@ func Start(ctx context.Context, store Store, options Options) (*Engine, error) {
 	if options.Now == nil {
 		options.Now = time.Now
 	}
-	e := &Engine{Options: options, writers: map[string]*writer{}, leaders: map[string]*Leader{}}
+	e := &Engine{Options: options, loads: semaphore.NewWeighted(MaxLoads), writers: map[string]*writer{}, leaders: map[string]*Leader{}}
 	e.store = observed{store, &e.observer}
 	if err := e.join(ctx); err != nil {
 		return nil, fmt.Errorf("join the store: %w", err)

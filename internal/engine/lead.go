@@ -68,6 +68,9 @@ func (w *writer) run() {
 	w.bequeath(held)
 }
 
+// MaxLoads is how many clusters a replica loads at once. More would use up their time in waiting for a connection.
+const MaxLoads = 4
+
 func (w *writer) load(ctx context.Context) (held lease.Lease, err error) {
 	// Records are read without a snapshot, so a replica that is deposed meanwhile may get some that do not agree.
 	defer func() {
@@ -75,6 +78,10 @@ func (w *writer) load(ctx context.Context) (held lease.Lease, err error) {
 			err = fmt.Errorf("the records do not agree: %v", cause)
 		}
 	}()
+	if err := w.engine.loads.Acquire(ctx, 1); err != nil {
+		return held, err
+	}
+	defer w.engine.loads.Release(1)
 	began := time.Now()
 	acquiring, cancel := context.WithTimeout(ctx, controlTimeout)
 	defer cancel()

@@ -71,7 +71,9 @@ func (w *twins) search() *index.Search[int] {
 	return s
 }
 
-func roomiest(v resource.Vector, _ int) index.Cost { return index.Cost{-float64(v.At(0)), -float64(v.At(1))} }
+func roomiest(v resource.Vector, _ int) index.Cost {
+	return index.Cost{-float64(v.At(0)), -float64(v.At(1))}
+}
 
 func TestSearchesAgreeWithALinearScan(t *testing.T) {
 	for seed := range uint64(20) {
