@@ -11,7 +11,6 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/go-playground/validator/v10"
-	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
 	"github.com/berth/berth/internal/domain/problem"
@@ -29,7 +28,7 @@ func (c *call) text() ([]byte, error) {
 	text, err := c.body, error(nil)
 	// No mark starts with ASCII, and transforming copies.
 	if len(text) > 0 && text[0] >= utf8.RuneSelf {
-		text, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), text)
+		text, _, err = transform.Bytes(body.UTF8(), text)
 	}
 	switch {
 	case err != nil:
