@@ -106,7 +106,7 @@ func (w *writer) load(ctx context.Context) (held lease.Lease, err error) {
 	w.feed.start(held.Revision)
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.ledger, w.revision = l, held.Revision
+	w.ledger, w.revision, l.Hints.Paced = l, held.Revision, true
 	if held.Revision > 0 {
 		w.engine.Log.Info("leading", "cluster", w.name, "epoch", held.Epoch, "revision", held.Revision, "took", time.Since(began).Round(time.Millisecond))
 	}

@@ -30,14 +30,25 @@ func TestABatchOfHopelessSearchesIsCutShort(t *testing.T) {
 	})
 }
 
-// Each task must step over the nodes of those before it, since its affinity could have let it onto them.
+// Each task of costly must step over the nodes of those before it, since its affinity could have let it onto them.
+const costly = `{"id":"r","count":%d,"resources":{"cpus":1},"tags":["t"],
+	"affinity":[{"any":[{"tag":"t","max":0},{"tag":"t","min":2}]},{"constraint":["model","UNLIKE","(x*){250}"]}]}`
+
+func TestACostlyWaiterIsPlacedOverSeveralCommits(t *testing.T) {
+	apitest.Each(t, func(t *testing.T, s *apitest.Server) {
+		submit(s, fmt.Sprintf(costly, 1000))
+		before := revision(s)
+		addNodes(s, items(1000, `{"id":"n#","resources":{"cpus":2}}`))
+		equal(t, "tasks", len(apitest.As[result](s.Get("/v1/requests/r?wait=2m")).Tasks), 1000)
+		equal(t, "whether it took more than one commit", revision(s) > before+1, true)
+	})
+}
+
 func TestARequestThatTakesTooMuchSearchingIsRefused(t *testing.T) {
 	apitest.Each(t, func(t *testing.T, s *apitest.Server) {
 		addNodes(s, items(1000, `{"id":"n#","resources":{"cpus":2}}`))
-		const ask = `{"id":"r","count":%d,"resources":{"cpus":1},"tags":["t"],
-			"affinity":[{"any":[{"tag":"t","max":0},{"tag":"t","min":2}]},{"constraint":["model","UNLIKE","(x*){250}"]}]}`
-		unchanged(s, func() { s.Post("/v1/requests", fmt.Sprintf(ask, 1000)).Refused(422, "count", "too_costly") })
-		equal(t, "tasks of a smaller one under the same id", len(submit(s, fmt.Sprintf(ask, 1)).Tasks), 1)
+		unchanged(s, func() { s.Post("/v1/requests", fmt.Sprintf(costly, 1000)).Refused(422, "count", "too_costly") })
+		equal(t, "tasks of a smaller one under the same id", len(submit(s, fmt.Sprintf(costly, 1)).Tasks), 1)
 		unchanged(s, func() { s.Do("PATCH", "/v1/requests/r", `{"count":1000}`).Refused(422, "count", "too_costly") })
 		s.Do("PATCH", "/v1/requests/r", `{"count":500}`).OK()
 		equal(t, "tasks after a smaller amendment", len(getRequest(s, "r").Tasks), 500)

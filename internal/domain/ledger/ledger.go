@@ -78,6 +78,10 @@ type Hints struct {
 	Contested []string        // nodes on which room was last seen to be kept from a waiter
 	Spared    map[string]bool // shapes for which no victims were found since the last tick
 	Agenda    Agenda
+	// Paced lets a command leave waiters for the next tick, once waking has searched too much. Only a ledger with ticks may set it.
+	Paced bool
+	// Backlog is not nil while waiters have been left. It holds those that need no second look.
+	Backlog map[*queue.Waiter]bool
 }
 
 // All is the only group of an index that merely selects.

@@ -22,6 +22,7 @@ type placer struct {
 	regions map[string][]string // by node, the shared regions that are charged there
 	// A trial may set aside the queue's maximum, or what is earmarked and saved for others.
 	noQuota, noEarmarks bool
+	paced               bool // the rest of a waiter may be left for the next tick
 	ownsWishes          bool // r.Locality is a copy that no record shares
 }
 
@@ -151,7 +152,7 @@ func (p *placer) fillOn(id string, member, n int) (tasks []*ledger.Task) {
 	cost := p.Fleet.Registry.Vector(m.Resources)
 	q := p.queryOn(id, m)
 	search := p.Fleet.Search(q)
-	for len(tasks) < n && p.allowed(cost) {
+	for len(tasks) < n && p.allowed(cost) && (!p.paced || len(tasks) == 0 || !p.tired()) {
 		choice, found := p.next(search)
 		if !found {
 			break

@@ -18,11 +18,11 @@ const (
 	maxRetries = 16
 )
 
-// Retry looks for victims for waiters that have none, in turn. Work that could be preempted may have
-// started since they arrived.
+// Retry works on any backlog, and then looks for victims for waiters that have none, in turn. Work that
+// could be preempted may have started since they arrived.
 func Retry(tx *ledger.Tx) {
 	clear(tx.Hints.Spared)
-	if tx.Queues.Waiting() == 0 {
+	if resume(tx); tx.Queues.Waiting() == 0 || tx.Hints.Backlog != nil {
 		return
 	}
 	s := &scheduler{Tx: tx}

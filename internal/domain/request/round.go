@@ -51,7 +51,9 @@ func (r *round) serve() {
 	if root.Waiters == 0 {
 		return
 	}
-	r.failed = map[*queue.Waiter]bool{}
+	if r.failed = r.waking.failed; r.failed == nil {
+		r.failed = map[*queue.Waiter]bool{}
+	}
 	if r.anyone {
 		r.vetSavers(root)
 	}
@@ -97,6 +99,7 @@ func (s *scheduler) advance(stored *ledger.Request, most int) bool {
 		// The proof set earmarks aside, and victims must not be stopped for nothing.
 		p.noEarmarks, most = true, len(stored.Promises)
 	}
+	p.paced = !promised && !stored.Gang && s.arriving.request != stored.ID
 	tasks := p.place(most)
 	if p.r.Pending > 0 {
 		p.contest()
@@ -210,7 +213,7 @@ func (r *round) exists(request *ledger.Request) bool {
 // fits reports whether some task of a waiter has room on one of these nodes or, with none, anywhere.
 // It runs while the line is being searched, and so must not change the ledger.
 func (r *round) fits(w *queue.Waiter, nodes []*node.Account) bool {
-	if r.failed[w] {
+	if r.failed[w] || r.tired() {
 		return false
 	}
 	p := r.placer(r.Requests.Get(w.ID))

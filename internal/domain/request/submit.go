@@ -19,6 +19,7 @@ type scheduler struct {
 	terse    bool     // refusals are not explained node by node
 	parked   []string // by a dry run
 	arriving allowance
+	waking   pace
 }
 
 // Result is a request as it stands.

@@ -15,7 +15,7 @@ import (
 )
 
 // Wake places the waiters that a command's changes could help. It must follow every command that
-// changes anything, which keeps this true between commands: no waiter is allowed and fits.
+// changes anything, which keeps this true between commands: no waiter is allowed and fits, unless there is a backlog.
 func Wake(tx *ledger.Tx) { (&scheduler{Tx: tx}).settle() }
 
 // WakeAll looks at every waiter. It must follow the loading of a ledger.
@@ -24,9 +24,7 @@ func WakeAll(tx *ledger.Tx) {
 	for r := range s.Requests.After("") {
 		s.file(r.ID)
 	}
-	var n news
-	n.everything(s.Ledger)
-	s.answer(&n)
+	s.answerAll(nil)
 	s.settle()
 }
 
@@ -83,6 +81,7 @@ func (s *scheduler) wake() {
 }
 
 func (s *scheduler) settle() {
+	s.waking = pace{start: s.Fleet.Effort}
 	for {
 		changes, stirred := s.Fresh(), s.Queues.Stirred()
 		if len(changes)+len(stirred) == 0 || s.Queues.Waiting() == 0 {
