@@ -27,8 +27,11 @@ func throughSDK(callers int) func(*lab) (result, error) {
 		size := client.Quantities{"cpus": client.QuantityOf("1"), "mem": client.QuantityOf("2Gi")}
 		return drive(l.duration, slices.Repeat([]*client.ClientWithResponses{api}, callers), slots, func(api *client.ClientWithResponses, i int) (int, error) {
 			request := client.RequestSpec{ID: new("r" + strconv.Itoa(i)), Resources: &size}
-			answer, err := client.Read[client.Result](api.SubmitRequest(context.Background(), nil, request))
-			return len(answer.Tasks), err
+			answer, err := api.SubmitRequestWithResponse(context.Background(), nil, request)
+			if err != nil {
+				return 0, err
+			}
+			return len(answer.JSON201.Tasks), nil
 		})
 	}
 }
