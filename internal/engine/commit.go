@@ -138,7 +138,10 @@ func (w *writer) commit(held *lease.Lease, steps []*step) error {
 		}
 		events[i], parts[i] = s.event, s.changes
 	}
-	changes := ledger.Net(slices.Concat(parts...))
+	changes := slices.Concat(parts...)
+	if len(steps) > 1 { // each step is net already
+		changes = ledger.Net(changes)
+	}
 	ctx, cancel := context.WithTimeout(context.Background(), timeToCommit(changes))
 	defer cancel()
 	if err := w.engine.store.Commit(ctx, *held, changes, events); err != nil {

@@ -43,9 +43,12 @@ func SubmitAll(tx *ledger.Tx, asks []*Ask) ([]Result, []error) {
 	s, meter := &scheduler{Tx: tx}, Measure(tx)
 	results, errs := make([]Result, len(asks)), make([]error, len(asks))
 	for i, ask := range asks {
-		if s.terse, errs[i] = meter.effort() > terseEffort, errUndecided; !meter.Spent() {
-			results[i], errs[i] = s.submit(ask)
+		if meter.Spent() {
+			errs[i] = errUndecided
+			continue
 		}
+		s.terse = meter.effort() > terseEffort
+		results[i], errs[i] = s.submit(ask)
 	}
 	return results, errs
 }
