@@ -101,7 +101,7 @@ func readExport(text []byte, kinds []ledger.Kind) (backup.Origin, []restore.Tabl
 		record := kinds[i].New()
 		tables[i].Records = append(tables[i].Records, record)
 		// A field that this release does not know would be lost without a word.
-		return beneath("record", body.Decode(doc, record, body.Strict))
+		return problem.Beneath("record", body.Decode(doc, record, body.Strict))
 	})
 	return origin, tables, err
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/berth/berth/internal/domain/config"
 	"github.com/berth/berth/internal/domain/inventory"
 	"github.com/berth/berth/internal/domain/ledger"
+	"github.com/berth/berth/internal/domain/problem"
 	"github.com/berth/berth/internal/domain/resource"
 )
 
@@ -94,7 +95,7 @@ func listQueues(c *call) (reply, error) {
 	answer.Partition = c.query.Get("partition")
 	err := c.read(func(tx *ledger.Tx) error {
 		if err := tx.CheckPartition(answer.Partition); err != nil {
-			return beneath("partition", err)
+			return problem.Beneath("partition", err)
 		}
 		capacity := tx.Fleet.Totals(answer.Partition).Capacity
 		answer.Partitions, answer.Capacity, answer.Revision = tx.Partitions(), tx.Fleet.Registry.Amounts(capacity), tx.Revision

@@ -139,11 +139,3 @@ func checkRules(value any) error {
 	}
 	return faults.Err()
 }
-
-// beneath moves an error's faults under a field. Errors that are not about invalid input pass unchanged.
-func beneath(field string, err error) error {
-	if cause, ok := errors.AsType[*problem.Error](err); !ok || cause.Kind != problem.Invalid {
-		return err
-	}
-	return problem.Under(field, err)
-}

@@ -83,7 +83,7 @@ func getLock(c *call) (reply, error) {
 func releaseLock(c *call) (reply, error) {
 	holder := c.query.Get("holder")
 	if err := problem.CheckID(holder); err != nil {
-		return reply{}, beneath("holder", err)
+		return reply{}, problem.Beneath("holder", err)
 	}
 	return noContent, c.write(func(tx *ledger.Tx) error { return state.Release(tx, c.service(), holder) })
 }

@@ -108,7 +108,7 @@ func (counts *nodeCounts) put(tx *ledger.Tx, documents []inventory.NodeDocument)
 	err := inventory.PutNodes(tx, documents)
 	counts.Created = tx.Nodes.Len() - before
 	counts.Updated = len(documents) - counts.Created
-	return beneath("nodes", err)
+	return problem.Beneath("nodes", err)
 }
 
 func putNode(c *call) (reply, error) {

@@ -5,6 +5,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/berth/berth/internal/domain/offer"
+	"github.com/berth/berth/internal/domain/problem"
 	"github.com/berth/berth/internal/format/mesos"
 )
 
@@ -26,5 +27,5 @@ func readOffers(list *offerList) ([]offer.Offer, error) {
 	if offers == nil {
 		offers = []offer.Offer{}
 	}
-	return offers, beneath("offers", err)
+	return offers, problem.Beneath("offers", err)
 }

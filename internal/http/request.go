@@ -159,7 +159,7 @@ func listRequests(c *call) (reply, error) {
 			if queue != "" {
 				leaf, err := tx.Config.Leaf(queue)
 				if err != nil {
-					return nil, beneath("queue", err)
+					return nil, problem.Beneath("queue", err)
 				}
 				queue = leaf.Name
 			}

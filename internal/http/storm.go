@@ -2,6 +2,7 @@ package http
 
 import (
 	"github.com/berth/berth/internal/domain/ledger"
+	"github.com/berth/berth/internal/domain/problem"
 	"github.com/berth/berth/internal/format/storm"
 )
 
@@ -75,5 +76,5 @@ func putSupervisors(c *call) (reply, error) {
 	if err == nil {
 		err = c.write(roster.Register)
 	}
-	return ok(roster), beneath("supervisors", err)
+	return ok(roster), problem.Beneath("supervisors", err)
 }

@@ -66,7 +66,7 @@ func placeTaskInfos(c *call) (reply, error) {
 	}
 	ask, err := taskinfo.NewAsk(c.service(), b.ID, b.TaskInfos, offers)
 	if err != nil {
-		return reply{}, beneath("task_infos", err)
+		return reply{}, problem.Beneath("task_infos", err)
 	}
 	var placed taskinfo.Placement
 	err = c.run(b.DryRun, func(tx *ledger.Tx) error {
@@ -75,7 +75,7 @@ func placeTaskInfos(c *call) (reply, error) {
 			return err
 		}
 		placed, err = ask.Place(tx, service)
-		return beneath("task_infos", err)
+		return problem.Beneath("task_infos", err)
 	})
 	return ok(struct {
 		Results  []taskinfo.Result  `json:"results"`
@@ -95,7 +95,7 @@ func storeTaskInfos(c *call) (reply, error) {
 	}
 	infos, err := taskinfo.EncodeAll(b.TaskInfos)
 	if err != nil {
-		return reply{}, beneath("task_infos", err)
+		return reply{}, problem.Beneath("task_infos", err)
 	}
 	answer := struct {
 		Stored  int `json:"stored"`
@@ -184,14 +184,14 @@ func editTaskInfo(c *call) (reply, error) {
 	}
 	if b.TaskInfo != nil {
 		if err := c.checkInfoName(b.TaskInfo); err != nil {
-			return reply{}, beneath("task_info", err)
+			return reply{}, problem.Beneath("task_info", err)
 		}
 	}
 	amounts, err := b.Resources.Resolve(func(name string, q resource.Quantity) (resource.Amount, error) {
 		return resource.TypeOf(name).Demand(q)
 	})
 	if err != nil {
-		return reply{}, beneath("resources", err)
+		return reply{}, problem.Beneath("resources", err)
 	}
 	edit := taskinfo.Edit{Replacement: b.TaskInfo, Amounts: amounts, Move: b.VolumePath}
 	var edited state.Info

@@ -41,15 +41,22 @@ type outcome struct {
 	Revision  int64 `json:"revision"`
 }
 
-// ask puts a question to a copy of the cluster. The cluster's writer is held only to take a snapshot.
-func (s sandbox) ask(c *call, question func(*whatif.Copy) error) (o outcome, _ error) {
+// answer is what a question found and, if it was about one piece of work, why that does not fit.
+type answer[F any] struct {
+	Found *F `json:",embed"`
+	*refusalView
+	outcome
+}
+
+// consult puts a question to a copy of the cluster. The cluster's writer is held only to take a snapshot.
+func consult[F any](s sandbox, c *call, question func(*whatif.Copy) (*F, error)) (a answer[F], _ error) {
 	waiting, cancel := context.WithTimeout(c.Context(), maxTurn)
 	defer cancel()
 	select {
 	case s <- struct{}{}:
 		defer func() { <-s }()
 	case <-waiting.Done():
-		return o, problem.New(problem.Busy, "busy", "this replica is working on other what-if questions; try again")
+		return a, problem.New(problem.Busy, "busy", "this replica is working on other what-if questions; try again")
 	}
 	var snapshot *ledger.Snapshot
 	var now time.Time
@@ -58,15 +65,16 @@ func (s sandbox) ask(c *call, question func(*whatif.Copy) error) (o outcome, _ e
 		return nil
 	})
 	if err != nil {
-		return o, err
+		return a, err
 	}
 	cluster := whatif.Load(snapshot, now, uuid.NewString)
 	thinking, stop := context.WithTimeout(c.Context(), maxThought)
 	defer stop()
 	defer context.AfterFunc(c.server.Stopping, stop)()
 	cluster.Expired = func() bool { return thinking.Err() != nil }
-	err = question(cluster)
-	return outcome{cluster.Truncated, snapshot.Revision}, err
+	a.Found, err = question(cluster)
+	a.outcome = outcome{cluster.Truncated, snapshot.Revision}
+	return a, err
 }
 
 func (s sandbox) fit(c *call) (reply, error) {
@@ -78,19 +86,11 @@ func (s sandbox) fit(c *call) (reply, error) {
 	if err := c.unmarshal(&ask, body.Strict); err != nil {
 		return reply{}, err
 	}
-	var fit *whatif.Fit
-	o, err := s.ask(c, func(cluster *whatif.Copy) (err error) {
-		fit, err = cluster.Fit(&ask, int(most))
-		return err
-	})
-	if err != nil {
-		return reply{}, err
+	a, err := consult(s, c, func(cluster *whatif.Copy) (*whatif.Fit, error) { return cluster.Fit(&ask, int(most)) })
+	if err == nil {
+		a.refusalView = new(viewRefusal(a.Found.Refusal))
 	}
-	return ok(struct {
-		*whatif.Fit
-		refusalView
-		outcome
-	}{fit, viewRefusal(fit.Refusal), o}), nil
+	return ok(a), err
 }
 
 func (s sandbox) drain(c *call) (reply, error) {
@@ -98,15 +98,8 @@ func (s sandbox) drain(c *call) (reply, error) {
 	if err := c.decode(&ask); err != nil {
 		return reply{}, err
 	}
-	var preview *whatif.Preview
-	o, err := s.ask(c, func(cluster *whatif.Copy) (err error) {
-		preview, err = cluster.Drain(ask)
-		return err
-	})
-	return ok(struct {
-		*whatif.Preview
-		outcome
-	}{preview, o}), err
+	a, err := consult(s, c, func(cluster *whatif.Copy) (*whatif.Preview, error) { return cluster.Drain(ask) })
+	return ok(a), err
 }
 
 func (s sandbox) loss(c *call) (reply, error) {
@@ -114,15 +107,8 @@ func (s sandbox) loss(c *call) (reply, error) {
 	if err := c.decodeOptional(&ask); err != nil {
 		return reply{}, err
 	}
-	var loss *whatif.Loss
-	o, err := s.ask(c, func(cluster *whatif.Copy) (err error) {
-		loss, err = cluster.Loss(&ask)
-		return err
-	})
-	return ok(struct {
-		*whatif.Loss
-		outcome
-	}{loss, o}), err
+	a, err := consult(s, c, func(cluster *whatif.Copy) (*whatif.Loss, error) { return cluster.Loss(&ask) })
+	return ok(a), err
 }
 
 type unplacedView struct {
@@ -136,11 +122,7 @@ func (s sandbox) growth(c *call) (reply, error) {
 	if err := c.decode(&kind); err != nil {
 		return reply{}, err
 	}
-	var growth *whatif.Growth
-	o, err := s.ask(c, func(cluster *whatif.Copy) (err error) {
-		growth, err = cluster.Growth(&kind.NodeDocument)
-		return err
-	})
+	a, err := consult(s, c, func(cluster *whatif.Copy) (*whatif.Growth, error) { return cluster.Growth(&kind.NodeDocument) })
 	if err != nil {
 		return reply{}, err
 	}
@@ -148,37 +130,29 @@ func (s sandbox) growth(c *call) (reply, error) {
 		*whatif.Growth
 		Unplaced []unplacedView `json:"unplaced"`
 		outcome
-	}{growth, views(growth.Unplaced, func(u whatif.Unplaced) unplacedView {
+	}{a.Found, views(a.Found.Unplaced, func(u whatif.Unplaced) unplacedView {
 		return unplacedView{u.Request, u.Pending, viewRefusal(u.Refusal)}
-	}), o}), nil
+	}), a.outcome}), nil
 }
 
 func (s sandbox) explain(c *call) (reply, error) {
-	var e *whatif.Explanation
-	var o outcome
+	var a answer[whatif.Explanation]
 	err := c.read(func(tx *ledger.Tx) error {
 		// Only a request that waits is worth a copy.
-		if e, o.Revision = nil, tx.Revision; tx.Queues.Waiter(c.param("id")) != nil {
+		if a.Found, a.Revision = nil, tx.Revision; tx.Queues.Waiter(c.param("id")) != nil {
 			return nil
 		}
 		result, err := request.Get(tx, c.param("id"))
 		if err == nil {
-			e = whatif.Describe(&result)
+			a.Found = whatif.Describe(&result)
 		}
 		return err
 	})
-	if err == nil && e == nil {
-		o, err = s.ask(c, func(cluster *whatif.Copy) (err error) {
-			e, err = cluster.Explain(c.param("id"))
-			return err
-		})
+	if err == nil && a.Found == nil {
+		a, err = consult(s, c, func(cluster *whatif.Copy) (*whatif.Explanation, error) { return cluster.Explain(c.param("id")) })
 	}
-	if err != nil {
-		return reply{}, err
+	if err == nil {
+		a.refusalView = new(viewRefusal(a.Found.Refusal))
 	}
-	return ok(struct {
-		*whatif.Explanation
-		refusalView
-		outcome
-	}{e, viewRefusal(e.Refusal), o}), nil
+	return ok(a), err
 }

@@ -49,15 +49,11 @@ func (s sandbox) apply(c *call) (reply, error) {
 	case nodes > maxStepNodes:
 		return reply{}, problem.At(problem.Invalid, "steps", "too_many", "have %d nodes in all; the limit is %d", nodes, maxStepNodes)
 	}
-	var steps []stepView
-	o, err := s.ask(c, func(cluster *whatif.Copy) error {
-		steps = runSteps(c, cluster, b.Steps)
-		return nil
-	})
-	return ok(struct {
+	type steps struct {
 		Steps []stepView `json:"steps"`
-		outcome
-	}{steps, o}), err
+	}
+	a, err := consult(s, c, func(cluster *whatif.Copy) (*steps, error) { return &steps{runSteps(c, cluster, b.Steps)}, nil })
+	return ok(a), err
 }
 
 // runSteps stops after a refusal, and leaves out a step that the time ran out on.

@@ -93,7 +93,7 @@ func importYarn(parse func([]byte) (yarn.Import, error)) func(*call) (reply, err
 func importYarnNodeResources(c *call) (reply, error) {
 	id := c.query.Get("node")
 	if err := problem.CheckID(id); err != nil {
-		return reply{}, beneath("node", err)
+		return reply{}, problem.Beneath("node", err)
 	}
 	return importYarn(func(text []byte) (yarn.Import, error) { return yarn.ReadNodeResources(text, id) })(c)
 }

@@ -50,7 +50,7 @@ func importZooKeeper(c *call) (reply, error) {
 	}
 	tree, err := zookeeper.Read(b.Tree)
 	if err != nil {
-		return reply{}, beneath("tree", err)
+		return reply{}, problem.Beneath("tree", err)
 	}
 	if tree.Locked && !b.DryRun {
 		return reply{}, problem.New(problem.Conflict, "lock_held", "a scheduler holds the tree's lock; stop it, wait for its session to end, and import again")

@@ -121,6 +121,14 @@ func Under(field string, err error) error {
 	return faults.Err()
 }
 
+// Beneath is Under for an error that may not be about the input. Only an Invalid one is moved.
+func Beneath(field string, err error) error {
+	if cause, ok := errors.AsType[*Error](err); !ok || cause.Kind != Invalid {
+		return err
+	}
+	return Under(field, err)
+}
+
 // Join appends a child to a field path.
 func Join(parent, child string) string {
 	if parent == "" || child == "" || strings.HasPrefix(child, "[") {

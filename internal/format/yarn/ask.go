@@ -182,7 +182,7 @@ func (a *Ask) execution() (*Execution, error) {
 func (s *session) size(a *Ask, leaf *config.Queue) (resource.Amounts, error) {
 	overrides, err := s.types.readCapability(a.Capability)
 	if err != nil {
-		return nil, beneath("capability", err)
+		return nil, problem.Beneath("capability", err)
 	}
 	overrides = slices.DeleteFunc(overrides, func(s resource.Scalar) bool { return s.Amount == 0 })
 	size, err := s.Config.Size(a.Profile, overrides, leaf)

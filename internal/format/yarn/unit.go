@@ -77,11 +77,6 @@ func invalid(code, format string, args ...any) error {
 	return problem.New(problem.Invalid, code, format, args...)
 }
 
-// beneath moves the faults of invalid input under a field. Other errors pass unchanged.
-func beneath(field string, err error) error {
-	return renamed(err, func(inner string) string { return problem.Join(field, inner) })
-}
-
 // renamed respells the fields of invalid input, so that a fault which the domain found names what the caller wrote.
 func renamed(err error, rename func(field string) string) error {
 	if cause, ok := errors.AsType[*problem.Error](err); !ok || cause.Kind != problem.Invalid {
