@@ -24,6 +24,10 @@ func ClaimOf(record Record) *node.Claim {
 func (l *Ledger) apply(old, next Record) {
 	record := cmp.Or(next, old)
 	l.tableOf(record).replace(old, next)
+	for _, e := range l.Hints.Earmarks {
+		e.follow(old, -1)
+		e.follow(next, 1)
+	}
 	switch r := record.(type) {
 	case *placement.Mix:
 		mix, _ := next.(*placement.Mix)
@@ -112,13 +116,15 @@ func (l *Ledger) countRequest(r *Request, sign int) {
 	l.countShapes(r, sign)
 	for _, promise := range r.Promises {
 		holders := l.promised[promise.Node]
-		i, listed := slices.BinarySearchFunc(holders, r.ID, func(holder *Request, id string) int { return cmp.Compare(holder.ID, id) })
+		i, listed := slices.BinarySearchFunc(holders, r.ID, func(holder Promisee, id string) int { return cmp.Compare(holder.ID, id) })
 		switch {
 		case sign > 0 && !listed:
-			l.promised[promise.Node] = slices.Insert(holders, i, r)
-		case sign < 0 && listed && len(holders) == 1:
+			l.promised[promise.Node] = slices.Insert(holders, i, Promisee{r, []int{promise.Member}})
+		case sign > 0:
+			holders[i].Here = append(holders[i].Here, promise.Member)
+		case listed && len(holders) == 1:
 			delete(l.promised, promise.Node)
-		case sign < 0 && listed:
+		case listed:
 			l.promised[promise.Node] = slices.Delete(holders, i, i+1)
 		}
 	}

@@ -66,7 +66,7 @@ type Ledger struct {
 	moving             map[string]int               // by request or scoped pod type
 	peers              map[string]*constraint.Peers // by scoped pod type
 	spent              map[string]int               // scoped offer ids, counted by receipt
-	promised           map[string][]*Request        // by node
+	promised           map[string][]Promisee        // by node
 	census             map[string]*placement.Census // by partition
 	timers, tombstones *btree.BTreeG[timer]
 	shapes             *shapes // nil until one is seen
@@ -82,6 +82,9 @@ type Hints struct {
 	Paced bool
 	// Backlog is not nil while waiters have been left. It holds those that need no second look.
 	Backlog map[*queue.Waiter]bool
+	// Only a paced ledger has debts, and earmarks that stand while their gangs rest.
+	Debts    map[Search]*Debt
+	Earmarks []*Earmark
 }
 
 // All is the only group of an index that merely selects.
@@ -93,11 +96,11 @@ func New() *Ledger {
 		Config:     config.Default(),
 		Fleet:      placement.NewFleet(),
 		Tags:       constraint.Tags{},
-		Hints:      Hints{Spared: map[string]bool{}},
+		Hints:      Hints{Spared: map[string]bool{}, Debts: map[Search]*Debt{}},
 		peers:      map[string]*constraint.Peers{},
 		spent:      map[string]int{},
 		moving:     map[string]int{},
-		promised:   map[string][]*Request{},
+		promised:   map[string][]Promisee{},
 		census:     map[string]*placement.Census{},
 		timers:     btree.NewBTreeGOptions(timer.before, btree.Options{NoLocks: true}),
 		tombstones: btree.NewBTreeGOptions(timer.before, btree.Options{NoLocks: true}),
@@ -203,8 +206,14 @@ func (l *Ledger) Peers(service, podType string) *constraint.Peers {
 	return l.peers[Scoped(service, podType)]
 }
 
+// Promisee is a request that is promised room on a node.
+type Promisee struct {
+	*Request
+	Here []int // the member of each of its promises there
+}
+
 // Promised lists, by id, the requests that are promised room on a node.
-func (l *Ledger) Promised(node string) []*Request { return l.promised[node] }
+func (l *Ledger) Promised(node string) []Promisee { return l.promised[node] }
 
 // Spent reports whether a service has already answered an offer with operations.
 func (l *Ledger) Spent(service, offer string) bool { return l.spent[Scoped(service, offer)] > 0 }

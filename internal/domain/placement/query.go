@@ -126,6 +126,16 @@ func (q *Query) Room(a *node.Account) *node.Room {
 	return room
 }
 
+// Fits reports whether the demand fits the query's Room on a node.
+func (q *Query) Fits(a *node.Account) bool {
+	room := q.credited(a)
+	if q.Kept == nil {
+		return q.Demand.Fits(room)
+	}
+	keeps := q.Kept(a)
+	return !crowdOut(keeps, room.Scalars, q.Demand.Scalars) && q.Demand.Fits(Spare(room, keeps))
+}
+
 func (q *Query) credited(a *node.Account) *node.Room {
 	credit := q.Credit[a.ID]
 	if credit == nil {

@@ -95,12 +95,12 @@ func (s *Search) Next() (Choice, bool) {
 // so a search that has shed starts afresh before it gives up.
 func (s *Search) prune(loosest constraint.Filter) {
 	q := s.query
-	s.credited = slices.DeleteFunc(s.credited, func(m *member) bool { return m == s.chosen || !q.Demand.Fits(q.Room(m.Account)) })
+	s.credited = slices.DeleteFunc(s.credited, func(m *member) bool { return m == s.chosen || !q.Fits(m.Account) })
 	switch m := s.chosen; {
 	case m == nil || q.Credit[m.ID] == nil:
 	case !q.admits(m, loosest):
 		s.shed = true
-	case q.Demand.Fits(q.Room(m.Account)):
+	case q.Fits(m.Account):
 		s.credited = append(s.credited, m)
 	}
 }
@@ -124,7 +124,7 @@ func (s *Search) look(in pass) *member {
 // fits leaves the tier aside.
 func (s *Search) fits(in pass, m *member) bool {
 	q := s.query
-	return m.partition == in.partition && q.admits(m, in.filter) && q.Demand.Fits(q.Room(m.Account))
+	return m.partition == in.partition && q.admits(m, in.filter) && q.Fits(m.Account)
 }
 
 func (s *Search) takes(in pass, m *member) bool { return in.tier.has(m.Node) && s.fits(in, m) }

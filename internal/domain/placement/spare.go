@@ -24,6 +24,20 @@ func Spare(room *node.Room, keeps []Keep) *node.Room {
 	return room
 }
 
+// crowdOut reports whether keeps leave too little of some scalar. A search may step over thousands of
+// kept nodes, and this spares it building what is left of each.
+func crowdOut(keeps []Keep, free, wanted resource.Vector) bool {
+	for slot, amount := range wanted {
+		left := free.At(slot)
+		for i := 0; amount > 0 && left >= amount && i < len(keeps); i++ {
+			if left -= max(keeps[i].Demand.Scalars.At(slot)-keeps[i].Coming.At(slot), 0); left < amount {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 func (k *Keep) spare(room *node.Room) *node.Room {
 	d := &k.Demand
 	keep := k.Coming.Sub(d.Scalars).Deficit()

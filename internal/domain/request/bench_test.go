@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"runtime/pprof"
-	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -181,23 +180,6 @@ func BenchmarkLargeCalls(b *testing.B) {
 					b.ReportMetric(float64(len(result.Tasks)+len(result.Victims)), "tasks")
 					return err
 				})
-			}
-		})
-	}
-}
-
-// BenchmarkBehindAGang releases a task and submits a request while a large gang gathers its room.
-func BenchmarkBehindAGang(b *testing.B) {
-	for _, size := range []int{10, 1000} {
-		b.Run(strconv.Itoa(size), func(b *testing.B) {
-			c, l := largeFleet(b, "{}"), &load{config: "{}"}
-			tasks := slices.Concat(c.submit(`{"count":10000,"resources":{"cpus":4}}`).Tasks, c.submit(`{"count":10000,"resources":{"cpus":4}}`).Tasks)
-			c.submit(`{"count":%d,"gang":true,"resources":{"cpus":4}}`, size)
-			for _, task := range tasks[:size-1] {
-				c.releaseTask(task.ID)
-			}
-			for b.Loop() {
-				c.enqueue(l.ask(nil, 0))
 			}
 		})
 	}

@@ -72,10 +72,12 @@ func (c *cluster) configure(document string) error {
 }
 
 // addNodes adds n0 and so on. describe gives the fields of each but its id.
-func (c *cluster) addNodes(n int, describe func(i int) string) {
+func (c *cluster) addNodes(n int, describe func(i int) string) { c.addNodesFrom(0, n, describe) }
+
+func (c *cluster) addNodesFrom(first, n int, describe func(i int) string) {
 	nodes := make([]inventory.NodeDocument, n)
 	for i := range nodes {
-		nodes[i] = decode[inventory.NodeDocument](c.tb, `{"id":"n%d",%s}`, i, describe(i))
+		nodes[i] = decode[inventory.NodeDocument](c.tb, `{"id":"n%d",%s}`, first+i, describe(first+i))
 	}
 	c.must(func(tx *ledger.Tx) error { return inventory.PutNodes(tx, nodes) })
 }

@@ -1,7 +1,6 @@
 package request
 
 import (
-	"maps"
 	"slices"
 
 	"github.com/berth/berth/internal/domain/ledger"
@@ -14,8 +13,8 @@ import (
 // earmark is the room that a partition keeps for its head: the first waiter in turn that releases could
 // make room for. It is kept on the node that lacks the least, so that lack only ever shrinks.
 type earmark struct {
-	head  *queue.Waiter
-	keeps map[string][]placement.Keep // by node
+	*ledger.Earmark
+	head *queue.Waiter
 }
 
 // earmark returns a partition's earmark if it binds work with this turn, or else nil.
@@ -35,7 +34,7 @@ func (s *scheduler) earmark(partition string, turn *queue.Waiter) *earmark {
 		if s.earmarks == nil {
 			s.earmarks = map[string]*earmark{}
 		}
-		s.earmarks[partition] = &earmark{head, keeps}
+		s.earmarks[partition] = &earmark{keeps, head}
 	}
 }
 
@@ -45,45 +44,100 @@ func (s *scheduler) binds(head, turn *queue.Waiter) bool {
 	return turn == nil || !turn.Promised && (turn.Partition != head.Partition || head.Arrival < turn.Arrival && !s.Queues.Precedes(turn, head))
 }
 
-// keeps lists the room for those of a gang's tasks that fit now, and for the next task of any request.
-// It is nil if no release of other work could make room for that task.
-func (s *scheduler) keeps(r *ledger.Request) map[string][]placement.Keep {
-	keeps := map[string][]placement.Keep{}
-	if len(r.Promises) > 0 {
-		return keeps
+// keeps returns the room for those of a gang's tasks that fit now, and for the next task of any request.
+// It is nil if no release of other work could make room for that task, or if it takes too much searching to tell.
+func (s *scheduler) keeps(r *ledger.Request) *ledger.Earmark {
+	switch d := s.resting(forRoom(r)); {
+	case len(r.Promises) > 0:
+		return &ledger.Earmark{}
+	case !r.Gang:
+		return s.unbound(r).draw(r)
+	case d != nil && (d.Cut || d.Hopeless):
+		d.Missed = true
+		return nil
 	}
-	// The trial's placements must not void the earmarks of other partitions.
+	before, e := s.Fleet.Effort, s.standingFor(r)
+	if e != nil {
+		if s.mend(e) {
+			return e
+		}
+		s.retire(e)
+		s.owe(forRoom(r), ledger.Debt{Effort: s.Fleet.Effort - before, Cut: true})
+		return nil
+	}
+	p := s.unbound(r)
+	e = p.draw(r)
+	s.owe(forRoom(r), ledger.Debt{Effort: s.Fleet.Effort - before, Cut: p.cut(), Hopeless: e == nil})
+	if e != nil && s.resting(forRoom(r)) != nil {
+		s.stand(e)
+	}
+	return e
+}
+
+// unbound starts a trial that heeds no maximum and no earmark. Its placements void none of the command's earmarks.
+func (s *scheduler) unbound(r *ledger.Request) *placer {
 	p := (&scheduler{Tx: s.Tx}).trial(r)
 	p.noQuota, p.noEarmarks = true, true
-	stuck, own := 0, ""
+	return p
+}
+
+// draw works out the earmark of a stored request from nothing.
+func (p *placer) draw(r *ledger.Request) *ledger.Earmark {
+	e := &ledger.Earmark{Request: r, Keeps: map[string][]placement.Keep{}, Order: p.order()}
 	if r.Gang {
 		if p.neverGang() {
 			return nil
 		}
-		defer s.Undo(s.Mark())
-		var tasks []*ledger.Task
-		tasks, stuck = p.fillAll()
-		demands := map[string]placement.Demand{}
+		e.Seats, e.Lacking = map[string][]int{}, make([]int, len(r.Members))
+		defer p.Undo(p.Mark())
+		tasks, stuck := p.fillAll()
 		for i := range r.Members {
-			demands[r.Members[i].Name] = r.Members[i].Demand(s.Fleet.Registry)
+			e.Lacking[i] = r.Members[i].Count
 		}
-		for _, task := range tasks {
-			keeps[task.Node] = append(keeps[task.Node], placement.Keep{Demand: demands[task.Name]})
+		if p.seat(e, tasks); stuck < 0 {
+			e.Stuck = len(e.Order) - 1
+			return e
 		}
-		if own = r.ID; stuck < 0 {
-			return keeps
-		}
+		e.Stuck = slices.Index(e.Order, stuck)
 	}
-	q := p.query(&r.Members[stuck])
-	closest := s.Fleet.Closest(q, func(a *node.Account) bool {
-		cleared := node.Room{Scalars: s.releasable(a, own).Shift(a.Free.Scalars, 1), Devices: a.Empty.Devices, Ports: a.Empty.Ports, Mounts: a.Free.Mounts}
-		return q.Demand.Fits(&cleared)
-	})
-	if closest == nil {
+	if p.cut() || !p.keepNext(e, "") {
 		return nil
 	}
-	keeps[closest.ID] = append(keeps[closest.ID], placement.Keep{Demand: q.Demand, Coming: s.coming(closest, own, q.Demand.Scalars)})
-	return keeps
+	return e
+}
+
+// seat keeps the room of a trial's tasks.
+func (p *placer) seat(e *ledger.Earmark, tasks []*ledger.Task) {
+	var keep placement.Keep
+	member := -1
+	for _, task := range tasks {
+		if member < 0 || p.r.Members[member].Name != task.Name {
+			member = slices.IndexFunc(p.r.Members, func(m ledger.Member) bool { return m.Name == task.Name })
+			keep.Demand = p.r.Members[member].Demand(p.Fleet.Registry)
+		}
+		e.Keeps[task.Node], e.Seats[task.Node] = append(e.Keeps[task.Node], keep), append(e.Seats[task.Node], member)
+		e.Lacking[member]--
+	}
+	p.spend(len(tasks) * taskEffort)
+}
+
+// keepNext keeps room for the first task that is stuck: on one node or, with "", on the one that lacks the least.
+// It reports false if no release could make that room.
+func (p *placer) keepNext(e *ledger.Earmark, id string) bool {
+	own := ""
+	if p.r.Gang {
+		own = p.r.ID
+	}
+	q := p.queryOn(id, &p.r.Members[e.Order[e.Stuck]])
+	closest := p.Fleet.Closest(q, func(a *node.Account) bool {
+		cleared := node.Room{Scalars: p.releasable(a, own).Shift(a.Free.Scalars, 1), Devices: a.Empty.Devices, Ports: a.Empty.Ports, Mounts: a.Free.Mounts}
+		return q.Demand.Fits(&cleared)
+	})
+	if closest != nil {
+		e.Next = closest.ID
+		e.Keeps[e.Next] = append(e.Keeps[e.Next], placement.Keep{Demand: q.Demand, Coming: p.coming(closest, own, q.Demand.Scalars)})
+	}
+	return closest != nil
 }
 
 // releasable sums what the tasks on a node hold, apart from those of one request.
@@ -125,9 +179,4 @@ func (s *scheduler) coming(a *node.Account, except string, demand resource.Vecto
 		}
 	}
 	return needed.Max(least)
-}
-
-// contested adds the earmark's nodes to a set.
-func (e *earmark) contested(nodes []string) []string {
-	return resource.NewSet(slices.AppendSeq(nodes, maps.Keys(e.keeps))...)
 }

@@ -15,6 +15,8 @@ const (
 	Preempting placement.Code = "preempting"
 	// Unexplained stands for the reasons of the nodes, late in a batch that has had very many.
 	Unexplained placement.Code = "unexplained"
+	TooCostly   placement.Code = "too_costly"
+	Deferred    placement.Code = "deferred"
 )
 
 // explain says why a request's next task, or its gang, has no place. It changes no record.
@@ -36,11 +38,23 @@ func (s *scheduler) explain(r *ledger.Request) *placement.Refusal {
 	}
 	refusal.Never = refusal.Never || r.Gang && p.neverGang()
 
+	if d := s.Hints.Debts[forVictims(r)]; d != nil && d.Cut {
+		add(TooCostly, "finding victims for it takes too much searching; ask for fewer tasks, or with simpler constraints")
+	}
+
 	defer s.Undo(s.Mark())
 	p.noQuota = true
-	tasks, stuck := p.fillAll()
+	tasks, stuck, cut := p.fillWithin()
+	if cut {
+		add(TooCostly, "placing the gang takes too much searching, so no room is kept for it; ask for fewer tasks, or with simpler constraints")
+		return refusal
+	}
 	if stuck < 0 {
-		if len(refusal.Reasons) == 0 {
+		switch {
+		case len(refusal.Reasons) > 0:
+		case s.Hints.Backlog != nil || s.resting(forRoom(r)) != nil:
+			add(Deferred, "it fits now, and is tried again shortly; searching for waiters is spread over time")
+		default:
 			add(queue.Exceeded, "with its shared regions, the request would pass the maximum of %s", r.Queue)
 		}
 		return refusal

@@ -18,3 +18,21 @@ func Enqueue(tx *ledger.Tx, asks ...*Ask) error {
 	}
 	return nil
 }
+
+// Earmarks returns a gang's earmark as the scheduler has it, and as a fresh trial gives it.
+func Earmarks(tx *ledger.Tx, r *ledger.Request) (kept, fresh *ledger.Earmark) {
+	s := &scheduler{Tx: tx}
+	return s.keeps(r), s.unbound(r).draw(r)
+}
+
+// Tire makes every search of every waiter rest until the next tick.
+func Tire(l *ledger.Ledger) {
+	for r := range l.Waiting.Of(ledger.All) {
+		for _, search := range [...]ledger.Search{forRoom(r), forVictims(r)} {
+			if l.Hints.Debts[search] == nil {
+				l.Hints.Debts[search] = &ledger.Debt{}
+			}
+			l.Hints.Debts[search].Effort = maxDebt + 1
+		}
+	}
+}

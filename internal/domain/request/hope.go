@@ -69,10 +69,10 @@ func placesOf(places []string, a *node.Account) []string {
 }
 
 // vet reports whether a waiter has hope, and parks one that has none.
-func (s *scheduler) vet(w *queue.Waiter) (keeps map[string][]placement.Keep, hopeful bool) {
+func (s *scheduler) vet(w *queue.Waiter) (keeps *ledger.Earmark, hopeful bool) {
 	if s.examine(w) {
 		if s.scans >= maxScans {
-			return nil, true
+			return &ledger.Earmark{}, true
 		}
 		if keeps = s.keeps(s.Requests.Get(w.ID)); keeps != nil {
 			w.Vet()

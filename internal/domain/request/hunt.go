@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/berth/berth/internal/domain/constraint"
 	"github.com/berth/berth/internal/domain/ledger"
 	"github.com/berth/berth/internal/domain/resource"
 )
@@ -23,6 +24,9 @@ type hunt struct {
 // enoughCandidates is how many nodes that could be cleared are compared for each task.
 const enoughCandidates = 8
 
+// What it costs, in looks at a node, to see whether a task could be a victim, and to weigh one that could.
+const glanceEffort, preyEffort = 3, 20
+
 func (p *placer) hunt(member int) *hunt {
 	h := &hunt{placer: p, member: member, cost: p.Fleet.Registry.Vector(p.r.Members[member].Resources)}
 	for _, promise := range p.r.Promises {
@@ -36,7 +40,7 @@ func (p *placer) hunt(member int) *hunt {
 // run places up to n tasks, taking victims away where it must.
 func (h *hunt) run(n int) (tasks, victims []*ledger.Task) {
 	tasks = h.fill(h.member, n)
-	for len(tasks) < n {
+	for len(tasks) < n && h.maySearch() {
 		mark := h.Mark()
 		var placed []*ledger.Task
 		taken := h.ease()
@@ -57,6 +61,7 @@ func (h *hunt) run(n int) (tasks, victims []*ledger.Task) {
 				h.Delete(task)
 			}
 			if placed = h.fillOn(prey[0].Node, h.member, n-len(tasks)); len(placed) == 0 {
+				h.spend(len(prey) * taskEffort)
 				h.Undo(cleared)
 			} else if taken = append(taken, prey...); len(h.promised) == 0 {
 				h.consider(prey[0].Node)
@@ -83,11 +88,13 @@ func (h *hunt) ease() (victims []*ledger.Task) {
 		return h.ground(task) != safe && h.book.Eases(h.cost, h.Queues.Book(task.Queue, task.Partition), h.Fleet.Registry.Vector(task.Resources)) && h.takes(task)
 	}
 	if len(h.ranked) == 0 {
+		h.spend(h.Tasks.Len() * glanceEffort)
 		for task := range h.Tasks.After("") {
 			if eases(task) {
 				h.ranked = append(h.ranked, task)
 			}
 		}
+		h.spend(len(h.ranked) * preyEffort)
 		slices.SortFunc(h.ranked, h.expendable)
 	}
 	for ; len(h.ranked) > 0 && !h.book.Allows(h.cost); h.ranked = h.ranked[1:] {
@@ -107,7 +114,7 @@ func (h *hunt) consider(id string) {
 
 // cheapest returns the victims on the candidate where they do the least harm, and drops that candidate.
 func (h *hunt) cheapest() []*ledger.Task {
-	for len(h.promised) > 0 {
+	for len(h.promised) > 0 && h.maySearch() {
 		id := h.promised[0]
 		h.promised = h.promised[1:]
 		if victims := h.victimsOn(id); len(victims) > 0 {
@@ -116,13 +123,13 @@ func (h *hunt) cheapest() []*ledger.Task {
 	}
 	for {
 		for n := range h.Nodes.After(h.after) {
-			if len(h.candidates) >= enoughCandidates {
+			if len(h.candidates) >= enoughCandidates || !h.maySearch() {
 				break
 			}
 			h.after = n.ID
 			h.consider(n.ID)
 		}
-		if len(h.candidates) == 0 {
+		if len(h.candidates) == 0 || !h.maySearch() {
 			return nil
 		}
 		slices.SortFunc(h.candidates, h.harm)
@@ -151,7 +158,9 @@ func (h *hunt) victimsOn(id string) (victims []*ledger.Task) {
 	}
 	var prey []*ledger.Task
 	owed, most := h.book.Owed(h.cost), slices.Clone(a.Free.Scalars)
+	h.spend(glanceEffort)
 	for task := range h.TasksByNode.Of(id) {
+		h.spend(glanceEffort)
 		if ground := h.ground(task); ground != safe && (owed || ground != overGuarantee) {
 			prey, most = append(prey, task), h.Fleet.Registry.Shift(most, task.Resources, 1)
 		}
@@ -160,16 +169,17 @@ func (h *hunt) victimsOn(id string) (victims []*ledger.Task) {
 		return nil
 	}
 	q := h.queryOn(id, &h.r.Members[h.member])
-	if !h.Fleet.Admitter(q)(id) {
+	if h.spend(preyEffort + constraint.Loosest(q.Rules, nil, true).Effort() + q.BarEffort); !h.Fleet.Admitter(q)(id) {
 		return nil
 	}
+	h.spend(len(prey) * preyEffort)
 	slices.SortFunc(prey, h.expendable)
 	a = a.Clone()
 	shift := func(task *ledger.Task, sign int) {
 		a.Charge(task.Claim(), resource.Amount(sign))
 		h.charge(task, sign)
 	}
-	fits := func() bool { return q.Demand.Fits(q.Room(a)) }
+	fits := func() bool { return q.Fits(a) }
 	var lifted []*ledger.Task
 	for i := 0; i < len(prey) && !fits(); i++ {
 		if h.takes(prey[i]) {

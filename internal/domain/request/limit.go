@@ -14,6 +14,9 @@ const (
 	maxEffort   = 24_000_000
 )
 
+// taskEffort is what it costs a trial to put or delete a task, and to undo that.
+const taskEffort = 100
+
 // MaxWeight limits the bytes that the tasks of one request, or of one batch, repeat from their terms.
 const MaxWeight = 64 << 20
 
@@ -68,22 +71,46 @@ func checkWeight(terms *ledger.Terms, n int) error {
 var errTooCostly = problem.At(problem.Invalid, "count", "too_costly",
 	"placing so many tasks under these constraints takes too much searching; ask for fewer at a time")
 
-// allowance is the searching that a new or amended request has had. That of the waiters which it stirs up is not held against it.
+// allowance is the searching that a new or amended request has had, or else one trial of a waiter.
+// That of other waiters which it stirs up is not held against it.
 type allowance struct {
 	request string
 	effort  int
 	cut     bool // a search was denied, so all that follows from the request must be undone
 }
 
-// next is the search's Next, unless the request has used up its allowance.
-func (p *placer) next(search *placement.Search) (placement.Choice, bool) {
-	if a, before := &p.arriving, p.Fleet.Effort; a.request == p.r.ID {
-		if a.cut = a.effort > maxEffort; a.cut {
-			return placement.Choice{}, false
-		}
-		defer func() { a.effort += p.Fleet.Effort - before }()
+func (p *placer) allowance() *allowance {
+	if p.arriving.request == p.r.ID {
+		return &p.arriving
 	}
-	return search.Next()
+	return &p.own
+}
+
+// cut reports whether the placer was denied a search.
+func (p *placer) cut() bool { return p.allowance().cut }
+
+// maySearch reports false once the allowance is used up. A waiter that can be split is paced instead.
+func (p *placer) maySearch() bool {
+	a := p.allowance()
+	a.cut = a.effort > maxEffort && (a != &p.own || p.r.Gang || p.hunting)
+	return !a.cut
+}
+
+// spend counts work that the fleet's own searches do not.
+func (p *placer) spend(effort int) {
+	p.Fleet.Effort += effort
+	p.allowance().effort += effort
+}
+
+// next is the search's Next, unless the allowance is used up.
+func (p *placer) next(search *placement.Search) (placement.Choice, bool) {
+	if !p.maySearch() {
+		return placement.Choice{}, false
+	}
+	before := p.Fleet.Effort
+	choice, found := search.Next()
+	p.allowance().effort += p.Fleet.Effort - before
+	return choice, found
 }
 
 // Meter follows a command that submits many requests.

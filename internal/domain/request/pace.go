@@ -11,9 +11,14 @@ type pace struct {
 	failed map[*queue.Waiter]bool // set while a backlog is being worked off
 }
 
-// tired reports whether waking has had its share. If so, the next tick goes on.
+// overdone reports whether waking has had its share.
+func (s *scheduler) overdone() bool {
+	return s.Hints.Paced && s.Fleet.Effort-s.waking.start > maxEffort/2
+}
+
+// tired is overdone, and if so leaves the waiters to the next tick.
 func (s *scheduler) tired() bool {
-	if !s.Hints.Paced || s.Fleet.Effort-s.waking.start <= maxEffort/2 {
+	if !s.overdone() {
 		return false
 	}
 	// News that was not followed up may concern any waiter, so only a tick's own failures are kept.

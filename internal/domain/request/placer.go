@@ -22,8 +22,10 @@ type placer struct {
 	regions map[string][]string // by node, the shared regions that are charged there
 	// A trial may set aside the queue's maximum, or what is earmarked and saved for others.
 	noQuota, noEarmarks bool
-	paced               bool // the rest of a waiter may be left for the next tick
-	ownsWishes          bool // r.Locality is a copy that no record shares
+	paced               bool      // the rest of a waiter may be left for the next tick
+	ownsWishes          bool      // r.Locality is a copy that no record shares
+	hunting             bool      // it looks for victims
+	own                 allowance // unless the request is the one arriving
 }
 
 // placer starts on a request. Placing changes r, so one that is in the ledger may only be queried.
@@ -75,6 +77,7 @@ func (p *placer) place(most int) []*ledger.Task {
 	mark, before := p.Mark(), *p.r
 	tasks, stuck := p.fillAll()
 	if stuck >= 0 {
+		p.spend(len(tasks) * taskEffort)
 		p.Undo(mark)
 		*p.r = before
 		return nil
@@ -263,6 +266,6 @@ func (p *placer) put(m *ledger.Member, task *ledger.Task, choice *placement.Choi
 // contest notes the nodes on which room was kept from the request, which goes on waiting.
 func (p *placer) contest() {
 	for _, e := range p.room.heeded {
-		p.Hints.Contested = e.contested(p.Hints.Contested)
+		p.scheduler.contest(e.Earmark)
 	}
 }

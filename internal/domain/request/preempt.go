@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/berth/berth/internal/domain/constraint"
 	"github.com/berth/berth/internal/domain/ledger"
 	"github.com/berth/berth/internal/domain/placement"
 	"github.com/berth/berth/internal/domain/queue"
@@ -18,14 +19,17 @@ const (
 	maxRetries = 16
 )
 
-// Retry works on any backlog, and then looks for victims for waiters that have none, in turn. Work that
-// could be preempted may have started since they arrived.
+// Retry is the work of a tick. It makes up for what rests and a backlog have left undone, and then looks for victims
+// for waiters that have none, in turn. Work that could be preempted may have started since they arrived.
 func Retry(tx *ledger.Tx) {
 	clear(tx.Hints.Spared)
+	s := &scheduler{Tx: tx, waking: pace{start: tx.Fleet.Effort}}
+	if len(tx.Hints.Debts) > 0 {
+		s.answer(s.repay())
+	}
 	if resume(tx); tx.Queues.Waiting() == 0 || tx.Hints.Backlog != nil {
 		return
 	}
-	s := &scheduler{Tx: tx}
 	var waiters []*queue.Waiter
 	for _, book := range tx.Queues.Busy() {
 		if leaf := tx.Config.Queue(book.Queue); leaf != nil && leaf.Preempts {
@@ -34,13 +38,18 @@ func Retry(tx *ledger.Tx) {
 	}
 	slices.SortFunc(waiters, func(a, b *queue.Waiter) int { return cmp.Or(a.Compare(b.Rank), cmp.Compare(a.Arrival, b.Arrival)) })
 	for _, w := range waiters[:min(len(waiters), maxRetries)] {
-		s.preempt(tx.Requests.Get(w.ID))
+		if r := tx.Requests.Get(w.ID); s.resting(forVictims(r)) == nil && !s.overdone() {
+			s.preempt(r)
+		}
 	}
 }
 
 // preempt brings a stored request's victims and promises up to date. Victims that it already has are
 // preferred, and those that it no longer needs are spared.
 func (s *scheduler) preempt(r *ledger.Request) {
+	if s.arriving.request == r.ID {
+		s.pardon(r)
+	}
 	marked := slices.Collect(s.TasksByVictor.Of(r.ID))
 	var promises []ledger.Promise
 	victims := map[string]*ledger.Task{}
@@ -68,12 +77,14 @@ func (s *scheduler) preempt(r *ledger.Request) {
 
 // prove places a request for real with victims taken away, notes what that took, and undoes it all.
 // It returns nothing unless some task, or the whole of a gang, finds a place thanks to a victim.
+// A gang for which that takes too much searching gets none.
 func (s *scheduler) prove(r *ledger.Request) (promises []ledger.Promise, victims map[string]*ledger.Task) {
 	p := (&scheduler{Tx: s.Tx}).trial(r)
-	p.noEarmarks = true
+	p.noEarmarks, p.hunting = true, true
 	if !p.hasPrey() {
 		return nil, nil
 	}
+	defer func() { s.owe(forVictims(r), ledger.Debt{Effort: p.own.effort, Cut: p.cut() && promises == nil}) }()
 	defer s.Undo(s.Mark())
 	defer s.anticipate(r.ID)()
 	var taken []*ledger.Task
@@ -84,7 +95,7 @@ func (s *scheduler) prove(r *ledger.Request) (promises []ledger.Promise, victims
 			n = min(r.Pending, maxPromises)
 		}
 		tasks, prey := p.hunt(i).run(n)
-		if r.Gang && len(tasks) < n {
+		if p.spend((len(tasks) + 2*len(prey)) * taskEffort); r.Gang && len(tasks) < n {
 			return nil, nil
 		}
 		for _, task := range tasks {
@@ -96,6 +107,9 @@ func (s *scheduler) prove(r *ledger.Request) (promises []ledger.Promise, victims
 	cost := r.Cost(s.Fleet.Registry)
 	slices.SortFunc(taken, p.expendable)
 	for _, task := range slices.Backward(taken) {
+		if r.Gang && !p.maySearch() {
+			return nil, nil
+		}
 		if !p.reprieve(task, cost, seated) {
 			victims[task.ID] = task
 		}
@@ -146,7 +160,9 @@ func (p *placer) reprieve(victim *ledger.Task, cost resource.Vector, seated map[
 
 // welcome reports whether the request's affinity would let the last of its tasks on each node in.
 func (p *placer) welcome(seated map[string][]*ledger.Task) bool {
+	effort := 4 * constraint.Effort(p.r.Affinity)
 	for id := range seated {
+		p.spend(effort)
 		location := &p.Fleet.Account(id).Location
 		p.Tags.Add(p.r.Tags, id, location, -1)
 		allowed := p.Tags.Allow(p.r.Affinity, id, location)
@@ -168,6 +184,7 @@ func (p *placer) reseat(victim *ledger.Task, seated []*ledger.Task) bool {
 	} else if !demand.Scalars.FitsIn(room.Scalars) {
 		return false
 	}
+	p.spend(2 * len(seated) * taskEffort)
 	for _, task := range seated {
 		p.Delete(task)
 	}

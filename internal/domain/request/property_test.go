@@ -24,13 +24,7 @@ var (
 func TestRandomHistoriesKeepTheRules(t *testing.T) {
 	seen := map[string]int{}
 	for seed := *first; seed < *first+*runs; seed++ {
-		h := &history{cluster: newCluster(t), rng: rand.New(rand.NewPCG(uint64(seed), 0)), seed: seed, seen: seen}
-		// Each history leans on a few features, so that they meet often.
-		h.features = h.rng.Uint64() & h.rng.Uint64()
-		h.reconfigure()
-		for range 2 + h.rng.IntN(3) {
-			h.putNode()
-		}
+		h := newHistory(t, seed, seen)
 		for range 30 {
 			before := slices.Collect(h.Tasks.After(""))
 			h.step()
@@ -43,6 +37,35 @@ func TestRandomHistoriesKeepTheRules(t *testing.T) {
 			t.Errorf("no history came to %q", event)
 		}
 	}
+}
+
+// Rests may put off any search, but once they are over all is as it should be.
+func TestRandomHistoriesKeepTheRulesAfterRests(t *testing.T) {
+	for seed := *first; seed < *first+*runs/2; seed++ {
+		h := newHistory(t, seed, map[string]int{})
+		h.features |= 1 << 9 // gangs
+		for range 8 {
+			for range 5 {
+				h.Hints.Paced = true
+				request.Tire(h.Ledger)
+				h.step()
+			}
+			h.note("rest")
+			h.quiesce()
+			h.check(slices.Collect(h.Tasks.After("")))
+		}
+	}
+}
+
+func newHistory(t *testing.T, seed int, seen map[string]int) *history {
+	h := &history{cluster: newCluster(t), rng: rand.New(rand.NewPCG(uint64(seed), 0)), seed: seed, seen: seen}
+	// Each history leans on a few features, so that they meet often.
+	h.features = h.rng.Uint64() & h.rng.Uint64()
+	h.reconfigure()
+	for range 2 + h.rng.IntN(3) {
+		h.putNode()
+	}
+	return h
 }
 
 type history struct {
@@ -200,6 +223,8 @@ func (h *history) step() {
 }
 
 func (h *history) releaseVictims(r *ledger.Request) {
+	d := h.Hints.Debts[ledger.Search{Request: r.ID, Hunt: true}]
+	doubted := d != nil && d.Missed
 	h.attempt("release the victims of "+r.ID, func(tx *ledger.Tx) error {
 		for _, victim := range slices.Collect(tx.TasksByVictor.Of(r.ID)) {
 			if err := request.ReleaseTask(tx, victim.ID); err != nil {
@@ -208,7 +233,7 @@ func (h *history) releaseVictims(r *ledger.Request) {
 		}
 		return nil
 	})
-	if h.seen["promise kept"]++; h.Requests.Get(r.ID).Placed < r.Placed+len(r.Promises) {
+	if h.seen["promise kept"]++; !doubted && h.Requests.Get(r.ID).Placed < r.Placed+len(r.Promises) {
 		h.failf("%s was promised %v, and did not get it", r.ID, r.Promises)
 	}
 }

@@ -41,9 +41,7 @@ func (p *placer) queryOn(id string, m *ledger.Member) *placement.Query {
 	}
 	p.room.Bind(q)
 	if len(r.Affinity) > 0 {
-		q.Lifts = slices.ContainsFunc(constraint.Watches(r.Affinity), func(w constraint.Watch) bool {
-			return w.Rise && slices.Contains(r.Tags, w.Tag)
-		})
+		q.Lifts = lifts(r)
 		q.BarEffort = constraint.Effort(r.Affinity)
 		q.Bar = func(a *node.Account) (bar placement.Bar) {
 			if !p.Tags.Allow(r.Affinity, a.ID, &a.Location) {
@@ -69,6 +67,13 @@ func (p *placer) queryOn(id string, m *ledger.Member) *placement.Query {
 	}
 	p.narrow(q, id)
 	return q
+}
+
+// lifts reports whether a task of the request can satisfy its affinity for the next.
+func lifts(r *ledger.Request) bool {
+	return slices.ContainsFunc(constraint.Watches(r.Affinity), func(w constraint.Watch) bool {
+		return w.Rise && slices.Contains(r.Tags, w.Tag)
+	})
 }
 
 // narrow leaves a query only one node, under the name of the first tier that has it. With "" it does nothing.

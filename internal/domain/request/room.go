@@ -71,20 +71,21 @@ func (room *Room) kept(a *node.Account) (keeps []placement.Keep) {
 				coming = coming.Shift(registry.Vector(task.Resources), 1)
 			}
 		}
-		for _, promise := range r.Promises {
-			if promise.Node == a.ID {
-				demand := r.Members[promise.Member].Demand(registry)
-				keeps = append(keeps, placement.Keep{Demand: demand, Coming: coming})
-				coming = demand.Scalars.Sub(coming).Deficit()
-			}
+		for _, member := range r.Here {
+			demand := r.Members[member].Demand(registry)
+			keeps = append(keeps, placement.Keep{Demand: demand, Coming: coming})
+			coming = demand.Scalars.Sub(coming).Deficit()
 		}
+	}
+	if keeps == nil {
+		return room.earmarked(a)
 	}
 	return append(keeps, room.earmarked(a)...)
 }
 
 func (room *Room) earmarked(a *node.Account) []placement.Keep {
 	if e := room.heeded[a.Partition]; e != nil {
-		return e.keeps[a.ID]
+		return e.Keeps[a.ID]
 	}
 	return nil
 }

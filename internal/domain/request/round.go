@@ -85,6 +85,9 @@ func (r *round) vetSavers(book *queue.Book) {
 	for again := true; again; {
 		again = false
 		for _, w := range book.Unvetted() {
+			if r.tired() {
+				return
+			}
 			_, hopeful := r.vet(w)
 			again = again || !hopeful
 		}
@@ -93,6 +96,9 @@ func (r *round) vetSavers(book *queue.Book) {
 
 // advance places up to most more tasks of a stored request, and reports whether it placed any.
 func (s *scheduler) advance(stored *ledger.Request, most int) bool {
+	if stored.Gang && !s.worthTrying(stored) {
+		return false
+	}
 	p := s.trial(stored)
 	promised := len(stored.Promises) > 0
 	if promised {
@@ -105,6 +111,9 @@ func (s *scheduler) advance(stored *ledger.Request, most int) bool {
 		p.contest()
 	}
 	if len(tasks) == 0 {
+		if stored.Gang {
+			s.owe(forRoom(stored), ledger.Debt{Effort: p.own.effort, Cut: p.own.cut})
+		}
 		return false
 	}
 	if s.Put(p.r); promised {
@@ -128,7 +137,8 @@ func (r *round) next() *queue.Waiter {
 			if r.heeded == nil {
 				r.heeded = map[string]*earmark{}
 			}
-			r.heeded[partition], r.Hints.Contested = e, e.contested(r.Hints.Contested)
+			r.heeded[partition] = e
+			r.contest(e.Earmark)
 		}
 	}
 	if r.heeded == nil {
@@ -229,7 +239,7 @@ func (r *round) fits(w *queue.Waiter, nodes []*node.Account) bool {
 			return found
 		}
 		admits := r.Fleet.Admitter(q)
-		return slices.ContainsFunc(nodes, func(a *node.Account) bool { return admits(a.ID) && q.Demand.Fits(q.Room(a)) })
+		return slices.ContainsFunc(nodes, func(a *node.Account) bool { return admits(a.ID) && q.Fits(a) })
 	})
 	if !fits && (nodes == nil || !r.Queues.Nudged() && len(r.reliefs) == 0) {
 		r.failed[w] = true

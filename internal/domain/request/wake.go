@@ -15,7 +15,7 @@ import (
 )
 
 // Wake places the waiters that a command's changes could help. It must follow every command that
-// changes anything, which keeps this true between commands: no waiter is allowed and fits, unless there is a backlog.
+// changes anything, which keeps this true between commands: no waiter is allowed and fits, unless there is a backlog or it rests.
 func Wake(tx *ledger.Tx) { (&scheduler{Tx: tx}).settle() }
 
 // WakeAll looks at every waiter. It must follow the loading of a ledger.
@@ -38,6 +38,7 @@ type news struct {
 	doubtful   map[string]bool // requests whose promises must be proved again
 	charged    map[*queue.Book]bool
 	tags       map[string]bool // whose counts have changed
+	reshaped   bool            // the config has changed, or a node on which room is promised
 }
 
 func note[K comparable](set *map[K]bool, key K) {
@@ -100,12 +101,18 @@ func (s *scheduler) settle() {
 		s.rouse(n.described)
 		s.doubt(&n)
 		// Any change may have moved the turn, and with it the earmark.
-		for _, id := range s.Hints.Contested {
-			note(&n.nodes, id)
-		}
-		s.Hints.Contested = nil
+		s.recontest(&n)
+		s.uncontest(&n)
 		s.answer(&n)
 	}
+}
+
+// recontest notes the contested nodes, for another look.
+func (s *scheduler) recontest(n *news) {
+	for _, id := range s.Hints.Contested {
+		note(&n.nodes, id)
+	}
+	s.Hints.Contested = nil
 }
 
 func (s *scheduler) hear(n *news, change ledger.Change) {
@@ -115,6 +122,7 @@ func (s *scheduler) hear(n *news, change ledger.Change) {
 			s.Queues.Rouse(nil, nil)
 		}
 		n.everything(s.Ledger)
+		n.reshaped = true
 	case *node.Node:
 		old, _ := change.Old.(*node.Node)
 		s.hearNode(n, old, record)
@@ -225,6 +233,7 @@ func (s *scheduler) doubt(n *news) {
 	}
 	for id := range n.described {
 		s.doubtOn(n, id)
+		n.reshaped = n.reshaped || len(s.Promised(id)) > 0
 	}
 	for r := range s.Promising.Of(ledger.All) {
 		limited := s.Queues.Book(r.Queue, r.Partition).Limited()
@@ -249,10 +258,16 @@ func (s *scheduler) answer(n *news) {
 	}
 	s.Queues.Settle()
 	for _, id := range slices.Sorted(maps.Keys(n.doubtful)) {
-		if r := s.Requests.Get(id); r != nil && len(r.Promises) > 0 {
+		if r := s.Requests.Get(id); r != nil && len(r.Promises) > 0 && !s.trusts(r, n) {
 			s.preempt(r)
 		}
 	}
+}
+
+// trusts reports whether promises that are in doubt stand until their hunt has rested. They do not once
+// their victims are gone, or when nodes or the config have changed.
+func (s *scheduler) trusts(r *ledger.Request, n *news) bool {
+	return !n.reshaped && s.TasksByVictor.First(r.ID) != nil && s.postpones(forVictims(r))
 }
 
 func (s *scheduler) rounds(n *news) map[string]*round {
