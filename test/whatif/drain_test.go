@@ -193,6 +193,16 @@ func TestALostReplacementIsMadeAgain(t *testing.T) {
 	})
 }
 
+func TestADrainMovesRequestsThatAreOnlyNamedLikeAnAdapters(t *testing.T) {
+	each(t, func(t *testing.T, c *cluster) {
+		c.add("n1", 4, "")
+		c.submit(`{"id":"storm:wc","resources":{"cpus":1}}`)
+		c.submit(`{"id":"yarn:build:1","resources":{"cpus":1}}`)
+		c.add("n2", 4, "")
+		equal(t, "the drain", c.start(`{"id":"d","nodes":["n1"]}`).brief(), []string{"storm:wc.0 moving n2", "yarn:build:1.0 moving n2"})
+	})
+}
+
 func TestWhatADrainDoesNotMove(t *testing.T) {
 	each(t, func(t *testing.T, c *cluster) {
 		c.Put("/v1/config", `{"queues":[{"name":"q","preemption":true,"maximum":{"cpus":1}}]}`).OK()

@@ -97,7 +97,7 @@ func OfTask(l *ledger.Ledger, task *ledger.Task) Move {
 		m.State, m.Replacement, m.To = Moving, next, l.Tasks.Get(next).Node
 	case len(m.Volumes) > 0:
 		m.State = Tied
-	case request.Adapted(task.Request):
+	case request.Adapted(l, task.Request):
 		stay(Adapted, "a YARN container or Storm worker stays until its owner releases it")
 	case l.Requests.Get(task.Request).Node != "":
 		stay(Pinned, "its request names this node")

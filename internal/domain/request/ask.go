@@ -4,7 +4,6 @@ package request
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/berth/berth/internal/domain/config"
 	"github.com/berth/berth/internal/domain/constraint"
@@ -23,17 +22,6 @@ const (
 	MaxTags    = 32
 	MaxTTL     = 30 * 24 * 60 * 60 // seconds
 )
-
-// The ids of the adapters' requests start with these.
-const (
-	YARNPrefix  = "yarn:"
-	StormPrefix = "storm:"
-)
-
-// Adapted reports whether a request's owner speaks an adapter's protocol, which has no word for a replacement.
-func Adapted(id string) bool {
-	return strings.HasPrefix(id, YARNPrefix) || strings.HasPrefix(id, StormPrefix)
-}
 
 // Ask is a request as a caller words it.
 type Ask struct {

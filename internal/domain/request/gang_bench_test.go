@@ -88,17 +88,16 @@ func members(n int, each string) string {
 	return `"members":[` + strings.Join(list, ",") + `]`
 }
 
-// BenchmarkCostlyHunt looks for victims in ways that cost the product of the gang's size and the fleet's.
+// BenchmarkCostlyHunt looks for victims for a large gang, and for one whose members each go through the fleet.
 func BenchmarkCostlyHunt(b *testing.B) {
 	for name, ask := range map[string]string{
-		"plain":         `"gang":true,"count":10000,"resources":{"cpus":4}`,
-		"many members":  members(1000, `"resources":{"cpus":16}`) + `,"constraints":[["zone","IS","z2"],["rack","LIKE","r[5-9].|r1.."]]`,
-		"anti-affinity": `"gang":true,"count":5000,"resources":{"cpus":8},"affinity":[{"tag":"old","max":4}]`,
+		"plain":        `"gang":true,"count":10000,"resources":{"cpus":4}`,
+		"many members": members(1000, `"resources":{"cpus":16}`) + `,"constraints":[["zone","IS","z2"],["rack","LIKE","r[5-9].|r1.."]]`,
 	} {
 		b.Run(name, func(b *testing.B) {
 			c := largeFleet(b, `{"queues":[{"name":"root","preemption":true}]}`)
 			for range 2 {
-				c.submit(`{"count":10000,"resources":{"cpus":4},"tags":["old"]}`)
+				c.submit(`{"count":10000,"resources":{"cpus":4}}`)
 			}
 			for b.Loop() {
 				before := c.Fleet.Effort

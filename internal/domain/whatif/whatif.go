@@ -30,8 +30,13 @@ func Load(snapshot *ledger.Snapshot, now time.Time, newID func() string) *Copy {
 	c := &Copy{Ledger: ledger.New(), now: now, newID: newID, Expired: func() bool { return false }}
 	for _, record := range snapshot.All() {
 		switch r := record.(type) {
-		case *ledger.Receipt, *ledger.Document, *ledger.Property, *ledger.Lock:
+		case *ledger.Receipt, *ledger.Property, *ledger.Lock:
 			// No placement reads them.
+		case *ledger.Document:
+			// A drain asks whether an adapter owns a request.
+			if r.Kind == request.YARNKind || r.Kind == request.StormKind {
+				c.Load(r)
+			}
 		case *ledger.Request:
 			if r.Ending == "" {
 				c.Load(r)

@@ -9,7 +9,7 @@ import (
 	"github.com/berth/berth/internal/domain/resource"
 )
 
-const documentKind = "storm-topology"
+const documentKind = request.StormKind
 
 // MaxID limits a topology's id, in bytes, so that its request's id is a legal one.
 const MaxID = problem.MaxID - len(request.StormPrefix)

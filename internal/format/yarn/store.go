@@ -4,11 +4,12 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/berth/berth/internal/domain/ledger"
+	"github.com/berth/berth/internal/domain/request"
 )
 
 // The kinds of document that the adapter keeps.
 const (
-	applicationKind = "yarn-application"
+	applicationKind = request.YARNKind
 	groupKind       = "yarn-group"
 	importsKind     = "yarn-imports"
 )
