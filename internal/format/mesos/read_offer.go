@@ -2,6 +2,8 @@ package mesos
 
 import (
 	"cmp"
+	"errors"
+	"strconv"
 
 	"github.com/berth/berth/internal/domain/constraint"
 	"github.com/berth/berth/internal/domain/offer"
@@ -124,6 +126,10 @@ func (a *Attribute) read() (none constraint.Attribute, err error) {
 	switch a.Type {
 	case resource.KindScalar:
 		amount, err := a.Scalar.amount()
+		// An agent makes a scalar of any digits, such as a machine's id. This is the text that dcos-commons compares.
+		if number, infinite := strconv.ParseFloat(string(a.Scalar.Value), 64); infinite == nil && errors.Is(err, resource.ErrOverflow) {
+			return constraint.Text(*a.Name, string(Float(number))+".000"), nil
+		}
 		return constraint.Scalar(*a.Name, amount), problem.Under("scalar", err)
 	case resource.KindRanges:
 		list, err := a.Ranges.list()

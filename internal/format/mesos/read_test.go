@@ -112,6 +112,7 @@ const v0Offer = `{"id":{"value":"o","novel":1},"framework_id":{"value":"f"},"sla
 		{"name":"","type":"TEXT","text":{"value":""}},
 		{"name":"ram","type":"SCALAR","scalar":{"value":-1.99999}},
 		{"name":"ram","type":"SCALAR","scalar":{"value":0.0005}},
+		{"name":"vm","type":"SCALAR","scalar":{"value":5.577006791947779e+18}},
 		{"name":"ports","type":"SET","set":{"item":["b","a"]}},
 		{"name":"disk","type":"RANGES","ranges":{"range":[{"begin":-321,"end":-123}]}}]}`
 
@@ -125,6 +126,7 @@ func TestReadOffer(t *testing.T) {
 		ID: "o", Framework: "f", Agent: "s", Role: "a", Executors: []string{"e"}, Unstacked: true,
 		Location: constraint.Location{Hostname: "h", Zone: "eu-a", Region: "eu", Offered: true, Attributes: []constraint.Attribute{
 			{Kind: "TEXT"}, {Name: "ram", Kind: "SCALAR", Value: "-2.000"}, {Name: "ram", Kind: "SCALAR", Value: "0.001"},
+			{Name: "vm", Kind: "TEXT", Value: "5577006791947779000.000"},
 			{Name: "ports", Kind: "SET", Value: "{b,a}"}, {Name: "disk", Kind: "RANGES", Value: "[-321--123]"},
 		}},
 		Resources: []offer.Resource{
