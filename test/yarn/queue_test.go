@@ -41,6 +41,8 @@ func TestCapacities(t *testing.T) {
 			{"queues=a, b;a.capacity=12.5;b.capacity=87.5;b.maximum-capacity=-1", "mem", "a=4096 b=28672"},
 			{"queues=a,b;a.capacity=3w;b.capacity=1w;a.queues=c", "mem", "a=24576 b=8192"},
 			{"queues=a,b;a.capacity=[memory=4Gi, vcores=2];b.capacity=[memory=4G]", "mem", "a=4096 b=3814"},
+			{"queues=a,b;capacity=1w;a.capacity=3w;b.capacity=1w", "mem", "a=24576 b=8192"},
+			{"queues=a;capacity=[memory=65536,vcores=64];a.capacity=[memory=4096]", "mem", "a=4096"},
 			{"queues=a;a.capacity=[scratch=5000M]", "scratch", "a=5"},
 			{"queues=a;a.capacity=[memory=50%,vcores=2w,gpu=1]" + modesMix, "cpus", "a=32"},
 			{"queues=a,b,c;a.capacity=[memory=16384];b.capacity=75;c.capacity=1w;a.queues=x,y,z;a.x.capacity=[memory=12288];a.y.capacity=50;a.z.capacity=1w" + modesMix,
@@ -101,10 +103,10 @@ func TestQueueSettings(t *testing.T) {
 		got := apitest.As[report](c.load("capacity-scheduler", queues("queues=p,off;p.capacity=1w;off.capacity=1w;off.state=stopped;off.queues=leaf;"+
 			"p.accessible-node-labels=x, y;p.default-node-label-expression=x;p.queues=all,less,none;p.less.accessible-node-labels=x;p.none.accessible-node-labels= ;"+
 			"p.maximum-allocation-mb=2048;p.maximum-allocation-vcores=2;p.none.maximum-allocation=memory=4G;p.none.maximum-allocation-mb=1;"+
-			"p.user-limit-factor=2;gone.capacity=5")))
+			"capacity=1w;p.user-limit-factor=2;gone.capacity=5")))
 		same(t, "queues", fmt.Sprint(got.Queues),
 			"[{root [*] } {root.p [x y] x} {root.p.all [x y] x} {root.p.less [x] } {root.p.none [] } {root.off [*] } {root.off.leaf [*] }]")
-		same(t, "ignored", strings.ReplaceAll(fmt.Sprint(got.Ignored), scheduler+"root.", ""), "[gone.capacity p.none.maximum-allocation-mb p.user-limit-factor]")
+		same(t, "ignored", strings.ReplaceAll(fmt.Sprint(got.Ignored), scheduler+"root.", ""), "[capacity gone.capacity p.none.maximum-allocation-mb p.user-limit-factor]")
 		same(t, "preemption stays", strings.Contains(string(c.do("GET", "config", nil).Body), `"preemption":true`), true)
 		c.submit("off", `"queue":"leaf"`).Refused(409, "queue", "queue_stopped")
 		c.submit("p", `"queue":"p"`).Refused(422, "queue", "unknown_queue")

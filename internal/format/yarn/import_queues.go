@@ -116,18 +116,21 @@ func (r *queueReader) readQuotas(queue *config.QueueDocument, shares map[string]
 		if label != "" {
 			prefix += labelsKey + "." + label + "."
 		}
-		given, most := r.take(prefix+"capacity"), r.take(prefix+"maximum-capacity")
-		if queue.Name == config.Root {
-			given = cmp.Or(given, "100")
+		// YARN passes over a weight or amounts on root, which files in those modes often have.
+		given, most := "100", r.take(prefix+"maximum-capacity")
+		if written := r.properties[prefix+"capacity"]; queue.Name != config.Root {
+			given = cmp.Or(r.take(prefix+"capacity"), "0")
+		} else if !strings.ContainsAny(written, "[w") {
+			given = cmp.Or(r.take(prefix+"capacity"), given)
 		}
 		if number, _ := resource.Round(most); most == "" || number == -resource.One {
 			most = "100"
 		}
-		guaranteed, err := r.types.parseShare(cmp.Or(given, "0"))
+		guaranteed, err := r.types.parseShare(given)
 		r.faults.Include(prefix+"capacity", err)
 		maximum, err := r.types.parseShare(most)
 		r.faults.Include(prefix+"maximum-capacity", err)
-		if queue.Name == config.Root && label == "" && (guaranteed.mode != percent || guaranteed.number != hundred) {
+		if queue.Name == config.Root && label == "" && guaranteed.number != hundred {
 			r.faults.Add(prefix+"capacity", "invalid", "root is fixed at 100")
 		}
 		shares[label], quotas[label] = guaranteed, config.QuotaDocument{Guaranteed: guaranteed.portions, Maximum: maximum.portions}
