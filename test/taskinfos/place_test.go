@@ -164,3 +164,15 @@ func TestNoOfferIsOverdrawnOrUsedTwice(t *testing.T) {
 		}
 	})
 }
+
+func TestALaunchListsPortsThatShareAName(t *testing.T) {
+	apitest.Each(t, func(t *testing.T, s *apitest.Server) {
+		const ports = `{"name":"ports","type":"RANGES","ranges":{"range":[{"begin":31000,"end":31001}]}}`
+		const discovery = `"discovery":{"visibility":"CLUSTER","ports":{"ports":[
+			{"name":"dns","number":31000,"protocol":"udp"},{"name":"dns","number":31001,"protocol":"tcp"}]}}`
+		place(s, ask(with(task("dns", "d1", ports), discovery), offer("o1", "a", ports))).launched(t)
+		equal(t, apitest.As[struct {
+			Ports map[string]int `json:"ports"`
+		}](s.Get("/v1/tasks/d1")).Ports, map[string]int{"dns": 31000, "31001": 31001})
+	})
+}

@@ -144,7 +144,7 @@ func Launch(service string, info *mesos.TaskInfo) (*ledger.Task, error) {
 	return task, err
 }
 
-// namePorts lists ports under their names for discovery, and the others under their numbers.
+// namePorts lists ports under their names for discovery, and the others under their numbers. A name goes to its first port.
 func namePorts(info *mesos.TaskInfo, ports resource.Ranges) map[string]int64 {
 	var discovered []mesos.Port
 	if info.Discovery != nil && info.Discovery.Ports != nil {
@@ -152,7 +152,7 @@ func namePorts(info *mesos.TaskInfo, ports resource.Ranges) map[string]int64 {
 	}
 	named, listed := map[string]int64{}, []int64(nil)
 	for _, port := range discovered {
-		if port.Name != "" {
+		if _, taken := named[port.Name]; port.Name != "" && !taken {
 			named[port.Name], listed = int64(port.Number), append(listed, int64(port.Number))
 		}
 	}
