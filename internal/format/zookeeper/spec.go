@@ -64,11 +64,12 @@ func (w *rewriter) service(c *config) object {
 
 func (w *rewriter) pod(p *podConfig) object {
 	var tasks, sets, networks, rlimits, external object
+	written := map[string]bool{}
 	for i := range p.Tasks {
 		t := &p.Tasks[i]
 		tasks = append(tasks, member{t.Name, w.task(p, t)})
-		if !slices.ContainsFunc(sets, func(m member) bool { return m.key == t.Set.ID }) {
-			sets = append(sets, member{t.Set.ID, resourceSet(&t.Set)})
+		if !written[t.Set.ID] {
+			written[t.Set.ID], sets = true, append(sets, member{t.Set.ID, resourceSet(&t.Set)})
 		}
 	}
 	for _, n := range p.Networks {
