@@ -33,9 +33,11 @@ build:
 	$(compile) -o "$(BIN)/berthd" ./cmd/server
 	$(compile) -o "$(BIN)/berth" ./cmd/berth
 
+# zsh and sh leave the ~ of PREFIX=~/.local as it is.
+installed = $(DESTDIR)$(patsubst ~/%,$(HOME)/%,$(PREFIX))/bin
 install: build
-	mkdir -p "$(DESTDIR)$(PREFIX)/bin"
-	install -m 755 "$(BIN)/berthd" "$(BIN)/berth" "$(DESTDIR)$(PREFIX)/bin"
+	mkdir -p "$(installed)"
+	install -m 755 "$(BIN)/berthd" "$(BIN)/berth" "$(installed)"
 
 dist:
 	scripts/dist "$(DIST)" "$(or $(VERSION),devel)" $(PLATFORMS)

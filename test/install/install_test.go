@@ -58,6 +58,10 @@ func TestFromAnArchive(t *testing.T) {
 	doesItsJob(t, folder, version)
 }
 
+func TestATildeInThePrefixIsHome(t *testing.T) {
+	contains(t, "the recipe", run(t, checkout, "make", "-n", "install", "HOME=/home/a", "PREFIX=~/.local"), `mkdir -p "/home/a/.local/bin"`)
+}
+
 // The clone has what is committed, and is gone by the time that the programs run.
 func TestFromAClone(t *testing.T) {
 	source, err := filepath.Abs(checkout)
