@@ -2,6 +2,7 @@ package client
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"io"
@@ -49,6 +50,10 @@ func Query(name, value string) RequestEditorFn {
 func Temporary(err error) bool {
 	if problem, ok := errors.AsType[*Problem](err); ok {
 		return problem.Temporary()
+	}
+	// These come from a server that is there, and would answer the same again.
+	if errors.Is(err, http.ErrSchemeMismatch) || errors.As(err, new(*tls.CertificateVerificationError)) {
+		return false
 	}
 	return errors.As(err, new(*url.Error)) || errors.Is(err, errLost)
 }

@@ -46,6 +46,7 @@ func selectionFlags(cmd *cobra.Command) *selection {
 	optional(cmd, &s.zone, "zone", "the nodes of this `zone`")
 	optional(cmd, &s.rack, "rack", "the nodes of this `rack`")
 	optional(cmd, &s.region, "region", "the nodes of this `region`")
+	refuseEmpty(cmd, "zone", "rack", "region")
 	return s
 }
 
@@ -74,6 +75,7 @@ Berth stops nothing. Start each replacement, then release the task that it repla
 	cmd.Example = "  berth nodes drain n1 n2 --dry-run\n  berth nodes drain --zone a --wait --timeout 1h"
 	drain, dryRun, wait := drainFlags(cmd), dryRunFlag(cmd), waitFlags(cmd, "the nodes are empty")
 	id := cmd.Flags().String("id", "", "the drain's `id` (default a random one)")
+	refuseEmpty(cmd, "id")
 	cmd.MarkFlagsMutuallyExclusive("wait", "dry-run")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		spec := drain(args)

@@ -1,10 +1,12 @@
 package main
 
 import (
+	"crypto/x509"
 	"errors"
 	"fmt"
 	"io"
 	"net/http"
+	"syscall"
 
 	"github.com/berth/berth/client"
 	"github.com/berth/berth/internal/format/nodelist"
@@ -69,9 +71,18 @@ func report(out io.Writer, err error) int {
 	switch {
 	case errors.As(err, new(noError)):
 		return exitNo
-	case errors.Is(err, client.ErrNotBerth):
+	case errors.Is(err, client.ErrNotBerth), errors.Is(err, http.ErrSchemeMismatch), errors.As(err, new(x509.HostnameError)), refusedWith(err, "no_route"):
 		fmt.Fprintln(out, "Check BERTH_URL.")
 		return exitFailed
+	case refusedWith(err, "unexpected_answer") && (problem.Status == http.StatusBadRequest || problem.Status == http.StatusNotFound):
+		fmt.Fprintln(out, "Check BERTH_URL. A server with a certificate needs https://.")
+		return exitFailed
+	case errors.As(err, new(x509.UnknownAuthorityError)):
+		fmt.Fprintln(out, "Add the certificate's authority to the system's or, on Linux, name its file in SSL_CERT_FILE.")
+		return exitFailed
+	case errors.Is(err, syscall.ECONNREFUSED):
+		fmt.Fprintln(out, "Check that berthd is running, and that BERTH_URL names it.")
+		return exitUnavailable
 	case errors.Is(err, client.ErrPlainHTTP):
 		fmt.Fprintln(out, "Use an https:// BERTH_URL or, on a network that you trust, set BERTH_PLAIN_HTTP=1.")
 		return exitUsage

@@ -15,20 +15,18 @@ import (
 )
 
 func (a *app) exportCommand() *cobra.Command {
-	return &cobra.Command{
-		Use: "export FILE", Short: "Save a whole cluster to a file, or with - to standard output", Args: cobra.ExactArgs(1),
-		Long: `Save a whole cluster to a file, or with - to standard output.
+	cmd := verb("export FILE", "Save a whole cluster to a file, or with - to standard output", func(cmd *cobra.Command, args []string) error {
+		if args[0] != "-" {
+			return a.exportFile(cmd, args[0])
+		}
+		_, err := a.export(cmd, cmd.OutOrStdout())
+		return err
+	})
+	cmd.Long = cmd.Short + `.
 
 The file holds the secrets in specs, so only its owner may read it.
-A file that is there is replaced only once the export is known to be whole.`,
-		RunE: func(cmd *cobra.Command, args []string) error {
-			if args[0] != "-" {
-				return a.exportFile(cmd, args[0])
-			}
-			_, err := a.export(cmd, cmd.OutOrStdout())
-			return err
-		},
-	}
+A file that is there is replaced only once the export is known to be whole.`
+	return cmd
 }
 
 type exported struct {

@@ -29,6 +29,23 @@ func optional[T ~string](cmd *cobra.Command, field **T, name, usage string) {
 	}), name, usage)
 }
 
+// refuseEmpty is for flags that narrow a command. Left empty by a variable that is not set, they would widen it.
+func refuseEmpty(cmd *cobra.Command, names ...string) {
+	for _, name := range names {
+		flag := cmd.Flags().Lookup(name)
+		flag.Value = filled{flag.Value}
+	}
+}
+
+type filled struct{ pflag.Value }
+
+func (f filled) Set(text string) error {
+	if text == "" {
+		return usageError("it must not be empty")
+	}
+	return f.Value.Set(text)
+}
+
 // repeated adds a flag that adds an item to a list each time that it is given.
 func repeated[T any](cmd *cobra.Command, list **[]T, name, usage string, parse func(string) (T, error)) {
 	cmd.Flags().Var(parsed(func(text string) error {

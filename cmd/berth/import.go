@@ -18,7 +18,7 @@ import (
 
 // importCommand reads an export. Its subcommands read what other systems keep.
 func (a *app) importCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "import FILE", Short: "Load an export, or with - standard input, into an empty cluster", Args: cobra.ExactArgs(1)}
+	cmd := verb("import FILE", "Load an export, or with - standard input, into an empty cluster", nil)
 	dryRun := cmd.Flags().Bool("dry-run", false, "check the file and the cluster, and change nothing")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error { return a.importFile(cmd, args[0], *dryRun) }
 	cmd.AddCommand(a.zookeeperCommand(), a.importNodesCommand(), a.yarnCommand())

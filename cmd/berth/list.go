@@ -53,6 +53,9 @@ func listCommand[T any](a *app, use, short string, list lister, view columns[T],
 	for _, filter := range filters {
 		name, choices, _ := strings.Cut(filter, "=")
 		cmd.Flags().String(name, "", "only those of this `"+name+"`"+when(choices != "", ": "+choices))
+		if name != "partition" { // the default one has no name
+			refuseEmpty(cmd, name)
+		}
 	}
 	return cmd
 }

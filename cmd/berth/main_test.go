@@ -118,11 +118,32 @@ func TestUsage(t *testing.T) {
 		"place --cpus 1 --port 8080": "NAME=NUMBER", "place --cpus 1 --port a=b": "NAME=NUMBER", "place --cpus 1 --volume data": "PATH:SIZE",
 		"place --cpus 1 --ttl 1ms": "whole seconds", "place --cpus 1 --timeout 1s": "needs --wait", "place --cpus 1 --wait --no-wait": "no-wait",
 		"place --cpus 1 -f -": "file", "nodes put a --cpus 1 --mount /a": "ROOT:SIZE", "apply": "file",
+		"export": "FILE is missing", "import a b": `"b" is one argument too many`, "tokens create": "NAME is missing",
+		"nodes cordon": "NODE is missing", "tasks release a ..": `TASK cannot be ".."`, "queues show": `queues has no command "show"; it has list`,
+		"tasks list --node=": "empty", "watch --service= --count 1": "empty", "nodes drain --rack r --zone=": "empty", "nodes drain a --id=": "empty",
+		"place --cpus 1 --id=": "empty", "place --cpus 1 --node=": "empty",
 	} {
 		sh.do(exitUsage, line, fault, "--help")
 	}
 	sh.url = "localhost"
 	sh.shows(exitUsage, "BERTH_URL", "check")
+}
+
+func TestSeveralAtOnce(t *testing.T) {
+	_, sh := serve(t, testdb.SQLite(t))
+	for _, id := range []string{"a", "b", "c"} {
+		sh.do(0, "nodes put "+id+" --cpus 2")
+		sh.do(0, "place --count 2 --cpus 1 --id "+id)
+	}
+	if table := sh.do(0, "nodes cordon a b", "a cordoned", "b cordoned"); strings.Count(table, "STATE") != 1 {
+		t.Errorf("the nodes are not in one table:\n%s", table)
+	}
+	sh.do(exitNotFound, "nodes uncordon a typo b", "a ready", `no node "typo"`)
+	sh.do(0, "nodes list --partition=", "b cordoned")
+	sh.do(0, "nodes down a b -o json", `"id": "a"`, `"id": "b"`)
+	sh.do(0, "tasks release a.0 a.1", "task a.0", "task a.1")
+	sh.do(exitNotFound, "requests release b c typo", "request b", "request c")
+	sh.do(0, "nodes delete a b c", "node a", "node b", "node c")
 }
 
 func TestTokens(t *testing.T) {
@@ -221,5 +242,21 @@ func TestAServerThatIsAway(t *testing.T) {
 		proxy := httptest.NewServer(handler)
 		t.Cleanup(proxy.Close)
 		shell{t: t, url: proxy.URL}.want(exitUnavailable, "check")
+		proxy.Close()
+		shell{t: t, url: proxy.URL}.shows(exitUnavailable, "berthd is running", "check")
+	}
+}
+
+// A script must take none of these for an outage, a refusal or a missing node.
+func TestAWrongURL(t *testing.T) {
+	s, sh := serve(t, testdb.SQLite(t))
+	secure := httptest.NewTLSServer(http.NotFoundHandler())
+	defer secure.Close()
+	for url, hint := range map[string]string{
+		s.URL + "/v1": "Check BERTH_URL", strings.Replace(s.URL, "http", "https", 1): "Check BERTH_URL",
+		strings.Replace(secure.URL, "https", "http", 1): "https://", secure.URL: "SSL_CERT_FILE",
+	} {
+		sh.url = url
+		sh.do(exitFailed, "nodes get n1", hint)
 	}
 }

@@ -20,12 +20,12 @@ func (a *app) nodesCommand() *cobra.Command {
 		listCommand(a, "list", "List nodes, with what is used of each resource", listOf(a.api.ListNodes), nodeColumns(), "state=ready, cordoned or down", "partition"),
 		verb("get NODE", "Show a node with its devices, ports, disks and tasks", a.getNode),
 		a.putNodeCommand(),
-		verb("cordon NODE", "Keep new work off a node", show(a, byID(a.api.CordonNode), nodeRow)),
-		verb("uncordon NODE", "Let a node take work again", show(a, byID(a.api.UncordonNode), nodeRow)),
+		verb("cordon NODE...", "Keep new work off nodes", a.changeNodes(byID(a.api.CordonNode))),
+		verb("uncordon NODE...", "Let nodes take work again", a.changeNodes(byID(a.api.UncordonNode))),
 		a.drainCommand(),
-		verb("down NODE", "Mark a node as down; it keeps its tasks until it is written off", show(a, byID(a.api.MarkNodeDown), nodeRow)),
-		verb("up NODE", "Mark a node that was down as back", show(a, byID(a.api.MarkNodeUp), nodeRow)),
-		verb("delete NODE", "Remove a node that holds nothing", a.done(byID(a.api.DeleteNode), "Deleted", "node")),
+		verb("down NODE...", "Mark nodes as down; each keeps its tasks until it is written off", a.changeNodes(byID(a.api.MarkNodeDown))),
+		verb("up NODE...", "Mark nodes that were down as back", a.changeNodes(byID(a.api.MarkNodeUp))),
+		verb("delete NODE...", "Remove nodes that hold nothing", inTurn(a.done(byID(a.api.DeleteNode), "Deleted", "node"))),
 		a.destructive("removes the node %s with its tasks and volumes",
 			verb("write-off NODE", "Remove a node that is down, with all that it holds", show(a, byID(a.api.WriteOffNode), lossRows))))
 }
@@ -45,6 +45,21 @@ func nodeColumns() columns[client.Node] {
 func nodeState(n client.Node) string { return string(n.State) + when(n.Deficit != nil, ",deficit") }
 
 func nodeRow(n client.Node) [][]string { return nodeColumns().table(n) }
+
+// changeNodes shows in one table the nodes that it changed, also if a later one fails.
+func (a *app) changeNodes(change call) action {
+	return func(cmd *cobra.Command, args []string) error {
+		var changed []client.Node
+		err := inTurn(show(a, change, func(n client.Node) [][]string {
+			changed = append(changed, n)
+			return nil
+		}))(cmd, args)
+		if a.json() || len(changed) == 0 {
+			return err
+		}
+		return cmp.Or(a.print(cmd, nil, nodeColumns().table(changed...)...), err)
+	}
+}
 
 func (a *app) getNode(cmd *cobra.Command, args []string) error {
 	got, err := fetch[client.Node](cmd.Context(), byID(a.api.GetNode), args...)

@@ -24,7 +24,7 @@ func (a *app) requestsCommand() *cobra.Command {
 	return noun("requests", "Inspect and release requests; berth place makes them",
 		listCommand(a, "list", "List live requests", listOf(a.api.ListRequests), requestColumns(), "state=waiting, placed, finished or expired", "queue"),
 		verb("get REQUEST", "Show a request with its tasks, and why the rest wait", show(a, byID(a.api.GetRequest), resultRows)),
-		verb("release REQUEST", "Release all of a request; its volumes are kept", a.done(byID(a.api.ReleaseRequest), "Released", "request")),
+		verb("release REQUEST...", "Release whole requests; their volumes are kept", inTurn(a.done(byID(a.api.ReleaseRequest), "Released", "request"))),
 		a.amendCommand(), renew,
 		verb("confirm REQUEST", "Make a hold last", show(a, byID(a.api.ConfirmHold), resultRows)))
 }

@@ -14,7 +14,7 @@ func (a *app) tasksCommand() *cobra.Command {
 	list.Flags().Bool("ended", false, "also a service's tasks that have ended")
 	return noun("tasks", "Inspect and release tasks", list,
 		verb("get TASK", "Show a task", show(a, byID(a.api.GetTask), describeTask)),
-		verb("release TASK", "Release one task, which is not placed again", a.done(byID(a.api.ReleaseTask), "Released", "task")))
+		verb("release TASK...", "Release tasks, which are not placed again", inTurn(a.done(byID(a.api.ReleaseTask), "Released", "task"))))
 }
 
 func taskColumns() columns[client.Task] {

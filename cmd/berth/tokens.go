@@ -20,10 +20,8 @@ func (a *app) tokensCommand() *cobra.Command {
 }
 
 func (a *app) createTokenCommand() *cobra.Command {
-	cmd := &cobra.Command{
-		Use: "create NAME", Short: "Create a token, and print its secret", Args: cobra.ExactArgs(1),
-		Example: "  berth tokens create kafka-scheduler --scope write --services kafka",
-	}
+	cmd := verb("create NAME", "Create a token, and print its secret", nil)
+	cmd.Example = "  berth tokens create kafka-scheduler --scope write --services kafka"
 	scope := cmd.Flags().String("scope", "read", "what it may do: read, write or admin")
 	clusters := cmd.Flags().StringSlice("clusters", nil, "the only clusters that it reaches (default all)")
 	services := cmd.Flags().StringSlice("services", nil, "the only services that it reaches (default everything)")

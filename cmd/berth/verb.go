@@ -17,15 +17,22 @@ import (
 
 // noun returns a command that only groups verbs. Given anything else, it fails.
 func noun(use, short string, verbs ...*cobra.Command) *cobra.Command {
-	cmd := &cobra.Command{Use: use, Short: short, Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() }}
+	cmd := &cobra.Command{Use: use, Short: short, RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() }}
 	cmd.AddCommand(verbs...)
+	cmd.Args = func(cmd *cobra.Command, args []string) error {
+		if len(args) > 0 {
+			return fmt.Errorf("%s has no command %q; it has %s", cmd.Name(), args[0], strings.Join(each(cmd.Commands(), (*cobra.Command).Name), ", "))
+		}
+		return nil
+	}
 	return cmd
 }
 
 // action is the work of a command.
 type action = func(cmd *cobra.Command, args []string) error
 
-// verb returns a command with one argument for each word of use after the first. A last word such as [NODE...] takes any number.
+// verb returns a command with one argument for each word of use after the first.
+// A last word such as NODE... takes one or more, and [NODE...] any number.
 func verb(use, short string, run action) *cobra.Command {
 	return &cobra.Command{Use: use, Short: short, RunE: run, Args: func(_ *cobra.Command, args []string) error {
 		for i, arg := range args {
@@ -37,8 +44,8 @@ func verb(use, short string, run action) *cobra.Command {
 				return fmt.Errorf("%s cannot be %q", name, arg)
 			}
 		}
-		if name := argumentName(use, len(args)); name != "" && !strings.HasSuffix(use, "...]") {
-			return fmt.Errorf("%s is missing", name)
+		if len(args) < strings.Count(use, " ")-strings.Count(use, "[") {
+			return fmt.Errorf("%s is missing", argumentName(use, len(args)))
 		}
 		return nil
 	}}
@@ -47,7 +54,7 @@ func verb(use, short string, run action) *cobra.Command {
 // argumentName returns the word of a usage line that stands for an argument, or "" if there is none.
 func argumentName(use string, index int) string {
 	words := strings.Fields(use)[1:]
-	if strings.HasSuffix(use, "...]") {
+	if strings.Contains(use, "...") {
 		index = min(index, len(words)-1)
 	}
 	if index >= len(words) {
@@ -112,6 +119,18 @@ func (a *app) done(c call, did, thing string) action {
 		defer response.Body.Close()
 		id := args[len(args)-1]
 		return a.print(cmd, map[string]string{strings.ToLower(did): id}, say("%s the %s %s.", did, thing, id)...)
+	}
+}
+
+// inTurn runs an action for each argument, up to the first that fails.
+func inTurn(run action) action {
+	return func(cmd *cobra.Command, args []string) error {
+		for _, arg := range args {
+			if err := run(cmd, []string{arg}); err != nil {
+				return err
+			}
+		}
+		return nil
 	}
 }
 

@@ -18,6 +18,7 @@ After a lost connection it goes on from the last revision, so it misses nothing 
 	optional(cmd, &params.Node, "node", "only changes to this `node` and what is on it")
 	optional(cmd, &params.Request, "request", "only changes to this `request` and its tasks")
 	optional(cmd, &params.Service, "service", "only changes to this `service` and what it has")
+	refuseEmpty(cmd, "kind", "node", "request", "service")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		params.After = ifGiven(cmd, "after", after)
 		var seen uint

@@ -22,7 +22,7 @@ import (
 )
 
 func (a *app) zookeeperCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "zookeeper", Short: "Import the state of a dcos-commons scheduler, reading ZooKeeper only", Args: cobra.NoArgs}
+	cmd := verb("zookeeper", "Import the state of a dcos-commons scheduler, reading ZooKeeper only", nil)
 	servers := cmd.Flags().StringSlice("servers", nil, "ZooKeeper's `addresses`, as host:port,host:port")
 	root := cmd.Flags().String("root", "", "the scheduler's `node`, such as /dcos-service-kafka")
 	timeout := cmd.Flags().Duration("timeout", 2*time.Minute, "how long reading ZooKeeper may take")
