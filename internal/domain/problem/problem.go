@@ -79,10 +79,13 @@ type Faults []Fault
 
 // Add records a fault.
 func (fs *Faults) Add(field, code, format string, args ...any) {
-	if len(*fs) < maxFaults {
+	if !fs.Full() {
 		*fs = append(*fs, Fault{Field: field, Code: code, Message: fmt.Sprintf(format, args...)})
 	}
 }
+
+// Full reports whether further faults would be left out, so that there is no need to look for them.
+func (fs *Faults) Full() bool { return len(*fs) >= maxFaults }
 
 // Include records err's faults beneath field. An error without faults becomes one; nil adds nothing.
 func (fs *Faults) Include(field string, err error) {

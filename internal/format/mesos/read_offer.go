@@ -22,7 +22,7 @@ func ReadOffers(offers []Offer) ([]offer.Offer, error) {
 	var faults problem.Faults
 	read := make([]offer.Offer, len(offers))
 	seen := make(map[string]bool, len(offers))
-	for i := range offers {
+	for i := 0; i < len(offers) && !faults.Full(); i++ {
 		var err error
 		if read[i], err = offers[i].read(); err != nil {
 			faults.Include(problem.Item("", i), err)
@@ -81,7 +81,7 @@ func unstacked(resources []Resource) (found bool) {
 func readMerged(resources []Resource) ([]offer.Resource, error) {
 	var faults problem.Faults
 	read := make([]offer.Resource, len(resources))
-	for i := range resources {
+	for i := 0; i < len(resources) && !faults.Full(); i++ {
 		var err error
 		if read[i], err = ReadResource(&resources[i]); err != nil {
 			faults.Include(problem.Item("", i), err)
