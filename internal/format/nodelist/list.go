@@ -115,6 +115,9 @@ func newList(format Format) *List {
 }
 
 func detect(text []byte) (Format, error) {
+	if above := linesAboveJSON(text); above > 0 {
+		return "", invalid("JSON starts on line %d, and can have no title or comment; delete the lines above it", above+1)
+	}
 	if kind := jsontext.Value(bytes.TrimSpace(text)).Kind(); kind != '{' && kind != '[' {
 		return CSV, nil
 	}
@@ -139,6 +142,21 @@ func detect(text []byte) (Format, error) {
 		return YARN, nil
 	}
 	return "", invalid(`the JSON is not an object with "slaves" (Mesos), "kind" (Kubernetes) or "nodes" (YARN, Berth); --from names the format`)
+}
+
+// linesAboveJSON counts the lines before an object that ends the file. It is 0 if there is none, or they are blank.
+func linesAboveJSON(text []byte) int {
+	start := 0
+	for line := range bytes.Lines(text) {
+		if jsontext.Value(line).Kind() == '{' {
+			break
+		}
+		start += len(line)
+	}
+	if len(bytes.TrimSpace(text[:start])) == 0 || !jsontext.Value(text[start:]).IsValid() {
+		return 0
+	}
+	return bytes.Count(text[:start], []byte("\n"))
 }
 
 func (l *List) readBerth(text []byte) error {

@@ -96,6 +96,11 @@ func TestFiles(t *testing.T) {
 		`{"nodes":[{"id":"b","resources":{"cpus":2},"zome":"a"}],"next":"b"}`:                      "one page of a longer list\nb: the field \"zome\" is ignored",
 		`{"machines":[]}`:        "--from names the format",
 		`{"slaves":[{"hostname"`: "is not JSON",
+
+		"# dump\n{\"slaves\":[]}":                "JSON starts on line 2",
+		"[prod] cpus, mem\n\n{\n\"nodes\":[]}\n": "JSON starts on line 3",
+		"\n{\"slaves\":[]}":                      "read as mesos",
+		"Fleet\n{draft}\nid,cpus\nn1,1\n":        "n1 ready n1 | 1 cpus",
 	} {
 		if got := describe(Read([]byte(text), Options{})); !strings.Contains(got, want) {
 			t.Errorf("%.100q gives\n%s\nwant %s", text, got, want)
