@@ -2,10 +2,11 @@ package http
 
 import (
 	"bytes"
-	"cmp"
+	"context"
 	"errors"
 	"reflect"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"github.com/go-json-experiment/json"
@@ -17,14 +18,30 @@ import (
 	"github.com/berth/berth/internal/format/body"
 )
 
-// Limits on a body whose values may take far more memory than their text. YAML is held whole as a tree.
-const (
-	maxValues = 2_000_000
-	maxYAML   = 4 << 20
-)
+// maxShare is how long a call keeps its share of the budget, since a caller need not read its answer.
+const maxShare = 30 * time.Second
 
-// text returns the body as UTF-8, without a byte order mark.
+// keep gives a share back when the call ends, since what was decoded is in memory until then.
+func (c *call) keep(share body.Share) {
+	if share > 0 {
+		kept, cancel := context.WithTimeout(c.Context(), maxShare)
+		context.AfterFunc(kept, func() { cancel(); share.Release() })
+	}
+}
+
+// text returns the body for a handler that parses it itself.
 func (c *call) text() ([]byte, error) {
+	text, err := c.utf8()
+	if err != nil {
+		return nil, err
+	}
+	share, err := body.Admit(c.Context(), text)
+	c.keep(share)
+	return text, err
+}
+
+// utf8 returns the body as UTF-8, without a byte order mark.
+func (c *call) utf8() ([]byte, error) {
 	text, err := c.body, error(nil)
 	// No mark starts with ASCII, and transforming copies.
 	if len(text) > 0 && text[0] >= utf8.RuneSelf {
@@ -41,22 +58,29 @@ func (c *call) text() ([]byte, error) {
 
 // json returns the body as JSON. It is YAML if its content type says so.
 func (c *call) json() ([]byte, error) {
-	text, err := c.text()
-	if err != nil {
+	text, err := c.utf8()
+	switch {
+	case err != nil:
 		return nil, err
-	}
-	switch yaml := strings.Contains(strings.ToLower(c.Header.Get("Content-Type")), "yaml"); {
-	case yaml && len(text) > maxYAML:
-		return nil, problem.New(problem.TooLarge, "too_large", "the body is past the limit of %d bytes for YAML; send JSON", maxYAML)
-	case yaml:
-		text, err = body.FromYAML(text)
+	case strings.Contains(strings.ToLower(c.Header.Get("Content-Type")), "yaml"):
+		return c.fromYAML(text)
 	case jsontext.Value(text).Kind() != '{' && !jsontext.Value(text).IsValid():
 		return nil, problem.New(problem.Unreadable, "unreadable", "the body is not a JSON object; for YAML, send Content-Type: application/yaml")
 	}
-	if len(text) > maxValues && bytes.Count(text, []byte(",")) > maxValues {
-		return nil, problem.New(problem.TooLarge, "too_large", "the body has more than %d values", maxValues)
+	return text, nil
+}
+
+// fromYAML takes a share for the tree alone. The JSON takes its own, since aliases can make it far larger.
+func (c *call) fromYAML(text []byte) ([]byte, error) {
+	if err := body.CheckYAML(text); err != nil {
+		return nil, err
 	}
-	return text, cmp.Or(err, body.CheckLists(text))
+	share, err := body.Admit(c.Context(), text)
+	if err != nil {
+		return nil, err
+	}
+	defer share.Release()
+	return body.FromYAML(text)
 }
 
 // decode reads one of Berth's own bodies, in which an unknown field is a fault.
@@ -86,6 +110,15 @@ func (c *call) unmarshal(out any, options ...json.Options) error {
 	if bytes.Equal(bytes.TrimSpace(text), []byte("null")) {
 		return problem.At(problem.Invalid, "", "wrong_type", "the body must be an object")
 	}
+	if err := body.CheckJSON(text); err != nil {
+		return err
+	}
+	share, err := body.Admit(c.Context(), text)
+	if err != nil {
+		return err
+	}
+	// Deferred, since decoding goes on after a caller hangs up.
+	defer c.keep(share)
 	return body.Decode(text, out, options...)
 }
 

@@ -2,7 +2,6 @@
 package body
 
 import (
-	"bytes"
 	"encoding"
 	"errors"
 	"reflect"
@@ -62,24 +61,6 @@ func Decode(data []byte, out any, options ...json.Options) error {
 		faults.Add(field, "wrong_type", "must be %s", describe(semantic.GoType))
 	}
 	return faults.Err()
-}
-
-// MaxList is twice the longest list that any body may have.
-const MaxList = 200_000
-
-// CheckLists refuses JSON with a list that is far too long, before its items are built at a hundred times their size.
-// What does not parse is left for Decode to report.
-func CheckLists(data []byte) error {
-	if len(data) < 2*MaxList {
-		return nil
-	}
-	decoder := jsontext.NewDecoder(bytes.NewBuffer(data), jsontext.AllowDuplicateNames(true))
-	for _, err := decoder.ReadToken(); err == nil; _, err = decoder.ReadToken() {
-		if kind, items := decoder.StackIndex(decoder.StackDepth()); kind == '[' && items > MaxList {
-			return problem.At(problem.TooLarge, path(decoder.StackPointer().Parent()), "too_large", "has more than %d items", MaxList)
-		}
-	}
-	return nil
 }
 
 func duplicate(syntax *jsontext.SyntacticError) error {

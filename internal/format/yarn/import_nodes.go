@@ -142,7 +142,7 @@ func ReadNodes(text []byte) (Import, error) {
 		} `json:"nodes"`
 		Unsupported map[string]jsontext.Value `json:",embed"`
 	}
-	if err := body.CheckLists(text); err != nil {
+	if err := body.CheckJSON(text); err != nil {
 		return nil, err
 	}
 	if err := body.Decode(text, &dump); err != nil {
