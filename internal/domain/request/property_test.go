@@ -223,8 +223,6 @@ func (h *history) step() {
 }
 
 func (h *history) releaseVictims(r *ledger.Request) {
-	d := h.Hints.Debts[ledger.Search{Request: r.ID, Hunt: true}]
-	doubted := d != nil && d.Missed
 	h.attempt("release the victims of "+r.ID, func(tx *ledger.Tx) error {
 		for _, victim := range slices.Collect(tx.TasksByVictor.Of(r.ID)) {
 			if err := request.ReleaseTask(tx, victim.ID); err != nil {
@@ -233,7 +231,7 @@ func (h *history) releaseVictims(r *ledger.Request) {
 		}
 		return nil
 	})
-	if h.seen["promise kept"]++; !doubted && h.Requests.Get(r.ID).Placed < r.Placed+len(r.Promises) {
+	if h.seen["promise kept"]++; h.Requests.Get(r.ID).Placed < r.Placed+len(r.Promises) {
 		h.failf("%s was promised %v, and did not get it", r.ID, r.Promises)
 	}
 }

@@ -36,9 +36,10 @@ type news struct {
 	reliefs    map[*queue.Book]*queue.Relief
 	due        map[string]bool // requests that have had a victim released
 	doubtful   map[string]bool // requests whose promises must be proved again
+	eased      map[string]bool // requests whose promises hold, but may need fewer victims
 	charged    map[*queue.Book]bool
+	relieved   map[*queue.Book]bool
 	tags       map[string]bool // whose counts have changed
-	reshaped   bool            // the config has changed, or a node on which room is promised
 }
 
 func note[K comparable](set *map[K]bool, key K) {
@@ -122,7 +123,6 @@ func (s *scheduler) hear(n *news, change ledger.Change) {
 			s.Queues.Rouse(nil, nil)
 		}
 		n.everything(s.Ledger)
-		n.reshaped = true
 	case *node.Node:
 		old, _ := change.Old.(*node.Node)
 		s.hearNode(n, old, record)
@@ -179,10 +179,17 @@ func (s *scheduler) hearTask(n *news, task *ledger.Task, change ledger.Change) {
 	if !placed && !released {
 		return
 	}
-	// The release of a victim is what its promise was proved for. Anything else may break the proof, or spare one.
-	if released && task.Victim != nil {
+	// The release of a victim is what its promise was proved for. Another release may spare one, and a placement may break the proof.
+	switch {
+	case released && task.Victim != nil:
 		note(&n.due, task.Victim.For)
-	} else if s.Promising.First(ledger.All) != nil {
+	case s.Promising.First(ledger.All) == nil:
+	case released:
+		for _, r := range s.Promised(task.Node) {
+			note(&n.eased, r.ID)
+		}
+		note(&n.relieved, book.Limited())
+	default:
 		s.doubtOn(n, task.Node)
 		note(&n.charged, book.Limited())
 	}
@@ -228,20 +235,32 @@ func (s *scheduler) doubtOn(n *news, nodeID string) {
 
 // doubt adds the promises that rest on a node, a maximum or a tag that has changed.
 func (s *scheduler) doubt(n *news) {
-	if len(n.described)+len(n.charged)+len(n.tags) == 0 {
+	if len(n.described)+len(n.charged)+len(n.relieved)+len(n.tags) == 0 {
 		return
 	}
 	for id := range n.described {
 		s.doubtOn(n, id)
-		n.reshaped = n.reshaped || len(s.Promised(id)) > 0
 	}
 	for r := range s.Promising.Of(ledger.All) {
 		limited := s.Queues.Book(r.Queue, r.Partition).Limited()
-		if limited != nil && (n.charged[limited] || len(n.described) > 0) ||
-			slices.ContainsFunc(constraint.Watches(r.Affinity), func(w constraint.Watch) bool { return n.tags[w.Tag] }) {
+		tighter := limited != nil && (n.charged[limited] || len(n.described) > 0)
+		switch {
+		case tighter && !s.affords(r),
+			slices.ContainsFunc(constraint.Watches(r.Affinity), func(w constraint.Watch) bool { return n.tags[w.Tag] }):
 			note(&n.doubtful, r.ID)
+		case tighter || limited != nil && n.relieved[limited]:
+			note(&n.eased, r.ID)
 		}
 	}
+}
+
+// affords reports whether a request's queue surely allows all that it is promised, even if no victim goes.
+func (s *scheduler) affords(r *ledger.Request) bool {
+	var cost resource.Vector
+	for _, promise := range r.Promises {
+		cost = s.Fleet.Registry.Shift(cost, r.Members[promise.Member].Resources, 1)
+	}
+	return !r.Shares() && s.Queues.Book(r.Queue, r.Partition).Allows(cost)
 }
 
 // answer serves first those for whom victims have made room, then each partition that the news concerns.
@@ -257,17 +276,17 @@ func (s *scheduler) answer(n *news) {
 		rounds[partition].serve()
 	}
 	s.Queues.Settle()
+	// Only the sparing of victims waits for a rest. None may be stopped for a promise that cannot be kept.
+	for id := range n.eased {
+		if s.TasksByVictor.First(id) == nil || !s.postpones(ledger.Search{Request: id, Hunt: true}) {
+			note(&n.doubtful, id)
+		}
+	}
 	for _, id := range slices.Sorted(maps.Keys(n.doubtful)) {
-		if r := s.Requests.Get(id); r != nil && len(r.Promises) > 0 && !s.trusts(r, n) {
+		if r := s.Requests.Get(id); r != nil && len(r.Promises) > 0 {
 			s.preempt(r)
 		}
 	}
-}
-
-// trusts reports whether promises that are in doubt stand until their hunt has rested. They do not once
-// their victims are gone, or when nodes or the config have changed.
-func (s *scheduler) trusts(r *ledger.Request, n *news) bool {
-	return !n.reshaped && s.TasksByVictor.First(r.ID) != nil && s.postpones(forVictims(r))
 }
 
 func (s *scheduler) rounds(n *news) map[string]*round {
