@@ -17,6 +17,7 @@ import (
 	"github.com/berth/berth/internal/domain/problem"
 	"github.com/berth/berth/internal/domain/spec"
 	"github.com/berth/berth/internal/engine"
+	"github.com/berth/berth/internal/format/body"
 )
 
 // call is one request to a route.
@@ -26,6 +27,7 @@ type call struct {
 	header  http.Header // of the response
 	query   url.Values
 	body    []byte
+	share   body.Share // of the budget for large bodies
 	cluster *engine.Cluster
 	token   *access.Token // nil on a public route
 }
@@ -77,9 +79,15 @@ func readBody(w http.ResponseWriter, r *http.Request, limit int64) ([]byte, erro
 	if r.ContentLength < 0 || r.ContentLength > smallBody {
 		return io.ReadAll(http.MaxBytesReader(w, r.Body, limit))
 	}
-	body := make([]byte, r.ContentLength)
-	_, err := io.ReadFull(r.Body, body)
-	return body, err
+	data := make([]byte, r.ContentLength)
+	_, err := io.ReadFull(r.Body, data)
+	return data, err
+}
+
+// handle runs a route's handler. The body's share goes back before the answer is sent, since a caller need not read that.
+func (c *call) handle(route *route) (reply, error) {
+	defer c.dismiss()
+	return route.handle(c)
 }
 
 func (c *call) clusterName() string { return cmp.Or(c.query.Get("cluster"), engine.DefaultCluster) }

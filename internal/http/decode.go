@@ -2,11 +2,9 @@ package http
 
 import (
 	"bytes"
-	"context"
 	"errors"
 	"reflect"
 	"strings"
-	"time"
 	"unicode/utf8"
 
 	"github.com/go-json-experiment/json"
@@ -18,15 +16,16 @@ import (
 	"github.com/berth/berth/internal/format/body"
 )
 
-// maxShare is how long a call keeps its share of the budget, since a caller need not read its answer.
-const maxShare = 30 * time.Second
+// admit waits for room to decode text. The call keeps its share until its handler returns, as it does what was decoded.
+func (c *call) admit(text []byte) (err error) {
+	c.dismiss()
+	c.share, err = body.Admit(c.Context(), text)
+	return err
+}
 
-// keep gives a share back when the call ends, since what was decoded is in memory until then.
-func (c *call) keep(share body.Share) {
-	if share > 0 {
-		kept, cancel := context.WithTimeout(c.Context(), maxShare)
-		context.AfterFunc(kept, func() { cancel(); share.Release() })
-	}
+func (c *call) dismiss() {
+	c.share.Release()
+	c.share = 0
 }
 
 // text returns the body for a handler that parses it itself.
@@ -35,9 +34,7 @@ func (c *call) text() ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	share, err := body.Admit(c.Context(), text)
-	c.keep(share)
-	return text, err
+	return text, c.admit(text)
 }
 
 // utf8 returns the body as UTF-8, without a byte order mark.
@@ -113,12 +110,9 @@ func (c *call) unmarshal(out any, options ...json.Options) error {
 	if err := body.CheckJSON(text); err != nil {
 		return err
 	}
-	share, err := body.Admit(c.Context(), text)
-	if err != nil {
+	if err := c.admit(text); err != nil {
 		return err
 	}
-	// Deferred, since decoding goes on after a caller hangs up.
-	defer c.keep(share)
 	return body.Decode(text, out, options...)
 }
 

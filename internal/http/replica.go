@@ -28,7 +28,7 @@ const maxProfileSeconds = 300
 
 // answerHere runs a route on this replica. Unless it fails, it has answered.
 func (s *server) answerHere(w http.ResponseWriter, c *call, route *route) error {
-	answer, err := route.handle(c)
+	answer, err := c.handle(route)
 	if err == nil {
 		s.send(w, c.Request, answer)
 	}
