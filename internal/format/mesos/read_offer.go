@@ -125,12 +125,8 @@ func (a *Attribute) read() (none constraint.Attribute, err error) {
 	}
 	switch a.Type {
 	case resource.KindScalar:
-		amount, err := a.Scalar.amount()
-		// An agent makes a scalar of any digits, such as a machine's id. This is the text that dcos-commons compares.
-		if number, infinite := strconv.ParseFloat(string(a.Scalar.Value), 64); infinite == nil && errors.Is(err, resource.ErrOverflow) {
-			return constraint.Text(*a.Name, string(Float(number))+".000"), nil
-		}
-		return constraint.Scalar(*a.Name, amount), problem.Under("scalar", err)
+		attribute, err := a.Scalar.Attribute(*a.Name)
+		return attribute, problem.Under("scalar", err)
 	case resource.KindRanges:
 		list, err := a.Ranges.list()
 		return constraint.Ranges(*a.Name, list), problem.Under("ranges", err)
@@ -141,4 +137,14 @@ func (a *Attribute) read() (none constraint.Attribute, err error) {
 		return none, required("text.value")
 	}
 	return constraint.Text(*a.Name, *a.Text.Value), nil
+}
+
+// Attribute reads the scalar as an attribute. An agent makes one of any digits, such as a machine's id,
+// so one that is too large for an amount becomes the text that dcos-commons compares.
+func (s *Scalar) Attribute(name string) (constraint.Attribute, error) {
+	amount, err := s.amount()
+	if number, infinite := strconv.ParseFloat(string(s.Value), 64); infinite == nil && errors.Is(err, resource.ErrOverflow) {
+		return constraint.Text(name, string(Float(number))+".000"), nil
+	}
+	return constraint.Scalar(name, amount), err
 }

@@ -97,6 +97,8 @@ func TestFiles(t *testing.T) {
 		`{"machines":[]}`:        "--from names the format",
 		`{"slaves":[{"hostname"`: "is not JSON",
 
+		`{"slaves":[{"hostname":"h","active":true,"resources":{"cpus":1},"attributes":{"vm":5.577006791947779e+18}}]}`: "5577006791947779000.000",
+
 		"# dump\n{\"slaves\":[]}":                "JSON starts on line 2",
 		"[prod] cpus, mem\n\n{\n\"nodes\":[]}\n": "JSON starts on line 3",
 		"\n{\"slaves\":[]}":                      "read as mesos",

@@ -94,9 +94,15 @@ func (l *List) addAgent(a *agent, roles []string) error {
 	n := inventory.NodeDocument{ID: a.id(), Hostname: a.Hostname, State: a.state(), Zone: domain.Zone.Name, Region: domain.Region.Name}
 	for _, name := range sortedKeys(a.Attributes) {
 		// A master has already told numbers from text.
-		if value := a.Attributes[name]; value.Kind() == '"' && strings.ContainsAny(string(value[1:2]), "[{") {
+		switch value := a.Attributes[name]; {
+		case value.Kind() == '"' && strings.ContainsAny(string(value[1:2]), "[{"):
 			faults.Include(problem.Join("attributes", name), readAttribute(&n, name, unquote(value)))
-		} else {
+		case value.Kind() == '0':
+			attribute, err := (&mesos.Scalar{Value: mesos.Double(value)}).Attribute(name)
+			if faults.Include(problem.Join("attributes", name), err); err == nil {
+				setAttribute(&n, name, attribute.JSON())
+			}
+		default:
 			setAttribute(&n, name, value)
 		}
 	}
@@ -190,7 +196,7 @@ func setAttribute(n *inventory.NodeDocument, name string, value jsontext.Value) 
 	}
 	n.Attributes[name] = value
 	if place := map[string]*string{"rack": &n.Rack, "zone": &n.Zone, "region": &n.Region}[name]; place != nil && value.Kind() != '[' {
-		*place = cmp.Or(*place, strings.TrimSuffix(unquote(value), ".0")) // a master writes the rack 7 as 7.0
+		*place = cmp.Or(*place, unquote(value))
 	}
 }
 
