@@ -126,7 +126,7 @@ func answer(tx *ledger.Tx, service *ledger.Service, groups []offer.Group) (Round
 			unplaced.Refusal = refused[j.podType.Type]
 		}
 		if placed == MaxCycle || weight > maxWeight {
-			unplaced.Refusal = placement.Refuse(CycleFull, "one cycle places at most %d pods, and about %d MiB of operations", MaxCycle, maxWeight>>20)
+			unplaced.Refusal = placement.Refuse(CycleFull, "one cycle places at most %d pods, and up to about %d MiB of operations", MaxCycle, maxWeight>>20)
 		}
 		if unplaced.Refusal == nil {
 			mark := tx.Mark()
@@ -154,10 +154,10 @@ func answer(tx *ledger.Tx, service *ledger.Service, groups []offer.Group) (Round
 	return round, nil
 }
 
-// weight is the bytes of templates that the job's launches repeat.
+// weight is the most bytes of templates that the job's launches repeat. A task's environment is in both its checks too.
 func (j *job) weight() (weight int) {
 	for _, task := range j.tasks {
-		weight += len(j.podType.Template) + len(task.Template) + len(j.podType.Set(task.Set).Template)
+		weight += len(j.podType.Template) + 3*len(task.Template) + len(j.podType.Set(task.Set).Template)
 	}
 	return weight
 }
