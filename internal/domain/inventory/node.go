@@ -126,7 +126,7 @@ func DeleteNode(tx *ledger.Tx, id string) error {
 	}
 	if tasks, volumes, reservations := holdings(tx.Ledger, id); len(tasks)+len(volumes)+len(reservations) > 0 {
 		return problem.New(problem.Conflict, "node_in_use",
-			"the node holds %d tasks, %d volumes and %d reservations; release them or, if it is dead, mark it down and write it off",
+			"the node is in use (tasks: %d, volumes: %d, reservations: %d); release those or, if it is dead, mark it down and write it off",
 			len(tasks), len(volumes), len(reservations))
 	}
 	pod.Recall(tx, id)
