@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"fmt"
+	"runtime"
 	"runtime/debug"
 	"sync"
 	"sync/atomic"
@@ -56,6 +57,10 @@ func (w *writer) do(ctx context.Context, command Command, write bool) error {
 	}
 	if err := w.await(ctx); err != nil {
 		return err
+	}
+	// Writes that arrive together are all decoded first, and then decide one after another with the ledger in the cache.
+	if write && w.waiting.Load() > 1 {
+		runtime.Gosched()
 	}
 	seen, made, err := w.decide(command, write)
 	if made != nil {
