@@ -26,6 +26,7 @@ var plain = []measure{
 var shared = []measure{
 	{name: "shared/churn", title: "calls that release and place in turn, none waiting", run: workload{node: uniformNode, request: smallTask}.churn(slots / 2), against: []string{"plain/64"}},
 	{name: "shared/waiters", title: "the same on a full fleet with 100,000 waiting", run: workload{node: uniformNode, request: waitingTask}.churn(slots + waiters), against: []string{"plain/64", "shared/churn"}},
+	{name: "shared/gang", title: "releasing and placing beside a waiting gang of 5,000", run: workload{node: uniformNode, request: smallTask}.churn(slots/2, wideGang), against: []string{"plain/64", "shared/churn"}},
 	{name: "shared/queues", title: "single requests over 100 queues with quotas", run: workload{manyQueues(), uniformNode, queuedTask}.singles(64), against: []string{"plain/64"}},
 	{name: "shared/queues-waiters", title: "100,000 waiting in those queues", run: workload{manyQueues(), uniformNode, queuedTask}.churn(slots + waiters), against: []string{"plain/64"}},
 	{name: "shared/constraints", title: "four constraints and an anti-affinity each", run: workload{node: mixedNode, request: constrainedTask}.singles(64), against: []string{"plain/64"}},
@@ -68,6 +69,9 @@ func mixedTask(i int) string {
 func waitingTask(i int) string {
 	return fmt.Sprintf(`{"id":"r%d","resources":{"cpus":1,"mem":%d}}`, i, 1024+seeded(i).IntN(1000))
 }
+
+// wideGang needs most of the memory of every node, so it waits, and earmarks room on half of them.
+const wideGang = `{"id":"gang","gang":true,"count":5000,"resources":{"mem":102400}}`
 
 func manyQueues() string {
 	return string(list("queues", 0, queues, func(i int) string {
@@ -148,7 +152,7 @@ func (w workload) turnOver(live int) func(c *conn, i int) (int, error) {
 }
 
 // churn counts calls. On a full fleet each release places a waiter, and each submission is explained and queued.
-func (w workload) churn(live int) func(*lab) (result, error) {
+func (w workload) churn(live int, beside ...string) func(*lab) (result, error) {
 	return func(l *lab) (result, error) {
 		s, err := w.serve(l, fleetSize)
 		if err != nil {
@@ -156,6 +160,9 @@ func (w workload) churn(live int) func(*lab) (result, error) {
 		}
 		if tasks, err := s.fill("/v1/requests/batch", "requests", live, w.request); err != nil || tasks != min(live, slots) {
 			return result{}, fmt.Errorf("%d tasks were placed at the start: %w", tasks, err)
+		}
+		if _, err := s.fill("/v1/requests/batch", "requests", len(beside), func(i int) string { return beside[i] }); err != nil {
+			return result{}, err
 		}
 		r, err := s.drive(l.duration, 64, 2*live, w.turnOver(live))
 		r.note = s.peak()
