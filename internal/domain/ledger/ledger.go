@@ -77,6 +77,7 @@ type Hints struct {
 	Rules     constraint.Known
 	Contested []string        // nodes on which room was last seen to be kept from a waiter
 	Spared    map[string]bool // shapes for which no victims were found since the last tick
+	Unwelcome map[string]bool // waiters that other tasks may bar from every node, for the next tick to examine
 	Agenda    Agenda
 	// Paced lets a command leave waiters for the next tick, once waking has searched too much. Only a ledger with ticks may set it.
 	Paced bool

@@ -29,6 +29,17 @@ func (w *Waiter) Found(possible bool) {
 	}
 }
 
+// Bar makes a waiter's shape dormant because of where other tasks are, so that a nudge rouses it too.
+func (w *Waiter) Bar() {
+	if w.shape.item.Mask&dormant == 0 {
+		w.shape.barred = true
+		w.shape.hope(dormant)
+	}
+}
+
+// Barred reports whether the waiter's shape is dormant by Bar.
+func (w *Waiter) Barred() bool { return w.shape.barred }
+
 // Vet records that a waiter's shape has hope. That holds until Doubt is called.
 func (w *Waiter) Vet() { w.shape.vetted = w.shape.book.queues.doubts }
 
@@ -66,7 +77,7 @@ func (qs *Queues) revive(mask uint64, supply resource.Vector, accept func(*Waite
 		}
 	}
 	for _, s := range shapes {
-		s.examined = false
+		s.examined, s.barred = false, false
 		s.hope(hopeful)
 	}
 }
@@ -96,8 +107,8 @@ func (qs *Queues) NudgeWatchers(watch constraint.Watch) {
 }
 
 func (qs *Queues) nudge(s *shape) {
-	if s.item.Mask&(nudged|dormant) == 0 {
-		qs.nudged = append(qs.nudged, s)
+	if s.barred || s.item.Mask&(nudged|dormant) == 0 {
+		qs.nudged, s.barred = append(qs.nudged, s), false
 		s.relink(hopeful | nudged)
 	}
 }

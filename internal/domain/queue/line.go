@@ -59,6 +59,7 @@ type shape struct {
 	vetted  int // the value of doubts at which it was last found to have hope
 	// examined is set once it is known whether any node could take the shape.
 	examined bool
+	barred   bool // it is dormant only while other tasks stay where they are
 }
 
 // tie is a shape's entry in the line of one place.
@@ -71,7 +72,7 @@ type tie struct {
 const (
 	hopeful uint64 = 1 << iota // might fit if nodes emptied
 	parked                     // releases cannot make room for it in its own partition
-	dormant                    // no node could take it, even empty
+	dormant                    // no node could take it, even empty, or it is barred
 	roaming                    // tied to no place
 	nudged                     // something other than free room has changed in its favour
 

@@ -24,6 +24,7 @@ const (
 func Retry(tx *ledger.Tx) {
 	clear(tx.Hints.Spared)
 	s := &scheduler{Tx: tx, waking: pace{start: tx.Fleet.Effort}}
+	s.bar()
 	if len(tx.Hints.Debts) > 0 {
 		s.answer(s.repay())
 	}

@@ -57,6 +57,30 @@ func TestRandomHistoriesKeepTheRulesAfterRests(t *testing.T) {
 	}
 }
 
+// A tick bars the waiters that other tasks keep from every node. Whatever could let one in must rouse it.
+func TestRandomHistoriesKeepTheRulesWithBarredWaiters(t *testing.T) {
+	barred := 0
+	for seed := *first; seed < *first+*runs/4; seed++ {
+		h := newHistory(t, seed, map[string]int{})
+		h.features |= 1<<15 | 1<<16 // constraints and affinities
+		for range 30 {
+			before := slices.Collect(h.Tasks.After(""))
+			h.step()
+			h.check(before)
+			h.note("tick")
+			h.do(request.Retry)
+			for r := range h.Waiting.Of(ledger.All) {
+				if h.Queues.Waiter(r.ID).Barred() {
+					barred++
+				}
+			}
+		}
+	}
+	if barred < *runs {
+		t.Errorf("waiters were barred only %d times", barred)
+	}
+}
+
 func newHistory(t *testing.T, seed int, seen map[string]int) *history {
 	h := &history{cluster: newCluster(t), rng: rand.New(rand.NewPCG(uint64(seed), 0)), seed: seed, seen: seen}
 	// Each history leans on a few features, so that they meet often.

@@ -244,8 +244,10 @@ func (r *round) fits(w *queue.Waiter, nodes []*node.Account) bool {
 	if !fits && (nodes == nil || !r.Queues.Nudged() && len(r.reliefs) == 0) {
 		r.failed[w] = true
 	}
-	if !fits && len(p.r.Rules) > 0 && !w.Examined() {
-		r.suspects = append(r.suspects, w)
+	if !fits {
+		if r.noteUnwelcome(p.r); len(p.r.Rules) > 0 && !w.Examined() {
+			r.suspects = append(r.suspects, w)
+		}
 	}
 	return fits
 }

@@ -150,6 +150,7 @@ func (s *scheduler) hearNode(n *news, old, next *node.Node) {
 	n.relieve(s.Queues.Book(config.Root, old.Partition), nil, true)
 	// Its tasks now count elsewhere as peers and as tags.
 	if s.TasksByNode.First(old.ID) != nil && !reflect.DeepEqual(old.Location, next.Location) {
+		s.Queues.Rouse(nil, (*queue.Waiter).Barred)
 		n.everything(s.Ledger)
 	}
 }
