@@ -87,7 +87,7 @@ func (s *scheduler) prove(r *ledger.Request) (promises []ledger.Promise, victims
 	}
 	defer func() { s.owe(forVictims(r), ledger.Debt{Effort: p.own.effort, Cut: p.cut() && promises == nil}) }()
 	defer s.Undo(s.Mark())
-	defer s.anticipate(r.ID)()
+	defer p.anticipate()()
 	var taken []*ledger.Task
 	seated := map[string][]*ledger.Task{}
 	for _, i := range p.order() {
@@ -123,20 +123,21 @@ func (s *scheduler) prove(r *ledger.Request) (promises []ledger.Promise, victims
 
 // anticipate makes the queues' books read as they will once other requests' victims and replaced tasks have made way,
 // so that nobody reclaims an excess that is going anyway. The function returned puts them back.
-func (s *scheduler) anticipate(except string) (restore func()) {
+func (p *placer) anticipate() (restore func()) {
 	shift := func(sign int) {
-		for task := range s.Replaced.Of(ledger.All) {
-			s.charge(task, -sign)
+		for task := range p.Replaced.Of(ledger.All) {
+			p.charge(task, -sign)
 		}
-		for r := range s.Promising.Of(ledger.All) {
-			if r.ID == except {
+		for r := range p.Promising.Of(ledger.All) {
+			if r.ID == p.r.ID {
 				continue
 			}
-			for task := range s.TasksByVictor.Of(r.ID) {
-				s.charge(task, -sign)
+			for task := range p.TasksByVictor.Of(r.ID) {
+				p.spend(glanceEffort)
+				p.charge(task, -sign)
 			}
 			for _, promise := range r.Promises {
-				s.Queues.Book(r.Queue, r.Partition).Charge(s.Fleet.Registry.Vector(r.Members[promise.Member].Resources), r.Rank, sign)
+				p.Queues.Book(r.Queue, r.Partition).Charge(p.Fleet.Registry.Vector(r.Members[promise.Member].Resources), r.Rank, sign)
 			}
 		}
 	}
