@@ -141,7 +141,7 @@ func TestAHuntThatIsTooCostlyNamesNoVictims(t *testing.T) {
 	c := pacedCluster(t, `{"queues":[{"name":"root","preemption":true}]}`, 1500, `"cpus":1`)
 	c.submit(`{"count":1500,"resources":{"cpus":1}}`)
 	// Each member steps anew over the nodes of two zones, for a pattern that counts as costly.
-	const ask = `{"id":%q,"priority":1,%s,"constraints":[["zone","LIKE","z0|(x*){250}"]]}`
+	const ask = `{"id":%q,"priority":1,%s,"constraints":[["zone","LIKE","z0|y(x*){250}"]]}`
 	effort := c.effortOf(func() {
 		c.submit(ask, "large", members(500, `"resources":{"cpus":1}`))
 		for range 5 {
