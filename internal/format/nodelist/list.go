@@ -144,7 +144,7 @@ func detect(text []byte) (Format, error) {
 	return "", invalid(`the JSON is not an object with "slaves" (Mesos), "kind" (Kubernetes) or "nodes" (YARN, Berth); --from names the format`)
 }
 
-// linesAboveJSON counts the lines before an object that ends the file. It is 0 if there is none, or they are blank.
+// linesAboveJSON counts the lines before an object. It is 0 if there is none, or they are blank.
 func linesAboveJSON(text []byte) int {
 	start := 0
 	for line := range bytes.Lines(text) {
@@ -153,7 +153,7 @@ func linesAboveJSON(text []byte) int {
 		}
 		start += len(line)
 	}
-	if len(bytes.TrimSpace(text[:start])) == 0 || !jsontext.Value(text[start:]).IsValid() {
+	if len(bytes.TrimSpace(text[:start])) == 0 || jsontext.NewDecoder(bytes.NewBuffer(text[start:])).SkipValue() != nil {
 		return 0
 	}
 	return bytes.Count(text[:start], []byte("\n"))

@@ -99,6 +99,7 @@ func TestFiles(t *testing.T) {
 
 		`{"slaves":[{"hostname":"h","active":true,"resources":{"cpus":1},"attributes":{"vm":5.577006791947779e+18}}]}`: "5577006791947779000.000",
 
+		"```json\n{\"slaves\":[]}\n```\n":        "JSON starts on line 2",
 		"# dump\n{\"slaves\":[]}":                "JSON starts on line 2",
 		"[prod] cpus, mem\n\n{\n\"nodes\":[]}\n": "JSON starts on line 3",
 		"\n{\"slaves\":[]}":                      "read as mesos",

@@ -196,7 +196,7 @@ func setAttribute(n *inventory.NodeDocument, name string, value jsontext.Value) 
 	}
 	n.Attributes[name] = value
 	if place := map[string]*string{"rack": &n.Rack, "zone": &n.Zone, "region": &n.Region}[name]; place != nil && value.Kind() != '[' {
-		*place = cmp.Or(*place, unquote(value))
+		*place = cmp.Or(*place, strings.TrimSuffix(unquote(value), ".0")) // a master writes the rack 7 as 7.0
 	}
 }
 
