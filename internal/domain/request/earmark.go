@@ -47,7 +47,7 @@ func (s *scheduler) binds(head, turn *queue.Waiter) bool {
 // keeps returns the room for those of a gang's tasks that fit now, and for the next task of any request.
 // It is nil if no release of other work could make room for that task, or if it takes too much searching to tell.
 func (s *scheduler) keeps(r *ledger.Request) *ledger.Earmark {
-	switch d := s.resting(forRoom(r)); {
+	switch d := s.resting(forRoom(r.ID)); {
 	case len(r.Promises) > 0:
 		return &ledger.Earmark{}
 	case !r.Gang:
@@ -62,13 +62,13 @@ func (s *scheduler) keeps(r *ledger.Request) *ledger.Earmark {
 			return e
 		}
 		s.retire(e)
-		s.owe(forRoom(r), ledger.Debt{Effort: s.Fleet.Effort - before, Cut: true})
+		s.owe(forRoom(r.ID), ledger.Debt{Effort: s.Fleet.Effort - before, Cut: true})
 		return nil
 	}
 	p := s.unbound(r)
 	e = p.draw(r)
-	s.owe(forRoom(r), ledger.Debt{Effort: s.Fleet.Effort - before, Cut: p.cut(), Hopeless: e == nil})
-	if e != nil && s.resting(forRoom(r)) != nil {
+	s.owe(forRoom(r.ID), ledger.Debt{Effort: s.Fleet.Effort - before, Cut: p.cut(), Hopeless: e == nil})
+	if e != nil && s.resting(forRoom(r.ID)) != nil {
 		s.stand(e)
 	}
 	return e

@@ -38,7 +38,7 @@ func (s *scheduler) explain(r *ledger.Request) *placement.Refusal {
 	}
 	refusal.Never = refusal.Never || r.Gang && p.neverGang()
 
-	if d := s.Hints.Debts[forVictims(r)]; d != nil && d.Cut {
+	if d := s.Hints.Debts[forVictims(r.ID)]; d != nil && d.Cut {
 		add(TooCostly, "finding victims for it takes too much searching; ask for fewer tasks, or with simpler constraints")
 	}
 
@@ -52,7 +52,7 @@ func (s *scheduler) explain(r *ledger.Request) *placement.Refusal {
 	if stuck < 0 {
 		switch {
 		case len(refusal.Reasons) > 0:
-		case s.Hints.Backlog != nil || s.resting(forRoom(r)) != nil:
+		case s.Hints.Backlog != nil || s.resting(forRoom(r.ID)) != nil:
 			add(Deferred, "it fits now, and is tried again shortly; searching for waiters is spread over time")
 		default:
 			add(queue.Exceeded, "with its shared regions, the request would pass the maximum of %s", r.Queue)

@@ -28,7 +28,7 @@ func Earmarks(tx *ledger.Tx, r *ledger.Request) (kept, fresh *ledger.Earmark) {
 // Tire makes every search of every waiter rest until the next tick.
 func Tire(l *ledger.Ledger) {
 	for r := range l.Waiting.Of(ledger.All) {
-		for _, search := range [...]ledger.Search{forRoom(r), forVictims(r)} {
+		for _, search := range [...]ledger.Search{forRoom(r.ID), forVictims(r.ID)} {
 			if l.Hints.Debts[search] == nil {
 				l.Hints.Debts[search] = &ledger.Debt{}
 			}

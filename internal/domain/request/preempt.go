@@ -1,49 +1,17 @@
 package request
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 
 	"github.com/berth/berth/internal/domain/constraint"
 	"github.com/berth/berth/internal/domain/ledger"
 	"github.com/berth/berth/internal/domain/placement"
-	"github.com/berth/berth/internal/domain/queue"
 	"github.com/berth/berth/internal/domain/resource"
 )
 
-const (
-	// maxPromises limits the tasks for which a request that is not a gang has victims at one time.
-	maxPromises = 256
-	// maxRetries limits the waiters that one tick finds victims for.
-	maxRetries = 16
-)
-
-// Retry is the work of a tick. It makes up for what rests and a backlog have left undone, and then looks for victims
-// for waiters that have none, in turn. Work that could be preempted may have started since they arrived.
-func Retry(tx *ledger.Tx) {
-	clear(tx.Hints.Spared)
-	s := &scheduler{Tx: tx, waking: pace{start: tx.Fleet.Effort}}
-	s.bar()
-	if len(tx.Hints.Debts) > 0 {
-		s.answer(s.repay())
-	}
-	if resume(tx); tx.Queues.Waiting() == 0 || tx.Hints.Backlog != nil {
-		return
-	}
-	var waiters []*queue.Waiter
-	for _, book := range tx.Queues.Busy() {
-		if leaf := tx.Config.Queue(book.Queue); leaf != nil && leaf.Preempts {
-			waiters = append(waiters, book.First(maxRetries, func(w *queue.Waiter) bool { return !w.Promised })...)
-		}
-	}
-	slices.SortFunc(waiters, func(a, b *queue.Waiter) int { return cmp.Or(a.Compare(b.Rank), cmp.Compare(a.Arrival, b.Arrival)) })
-	for _, w := range waiters[:min(len(waiters), maxRetries)] {
-		if r := tx.Requests.Get(w.ID); s.resting(forVictims(r)) == nil && !s.overdone() {
-			s.preempt(r)
-		}
-	}
-}
+// maxPromises limits the tasks for which a request that is not a gang has victims at one time.
+const maxPromises = 256
 
 // preempt brings a stored request's victims and promises up to date. Victims that it already has are
 // preferred, and those that it no longer needs are spared.
@@ -85,7 +53,7 @@ func (s *scheduler) prove(r *ledger.Request) (promises []ledger.Promise, victims
 	if !p.hasPrey() {
 		return nil, nil
 	}
-	defer func() { s.owe(forVictims(r), ledger.Debt{Effort: p.own.effort, Cut: p.cut() && promises == nil}) }()
+	defer func() { s.owe(forVictims(r.ID), ledger.Debt{Effort: p.own.effort, Cut: p.cut() && promises == nil}) }()
 	defer s.Undo(s.Mark())
 	defer p.anticipate()()
 	var taken []*ledger.Task

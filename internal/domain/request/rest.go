@@ -18,8 +18,8 @@ const (
 	cutPenalty = 5
 )
 
-func forRoom(r *ledger.Request) ledger.Search    { return ledger.Search{Request: r.ID} }
-func forVictims(r *ledger.Request) ledger.Search { return ledger.Search{Request: r.ID, Hunt: true} }
+func forRoom(id string) ledger.Search    { return ledger.Search{Request: id} }
+func forVictims(id string) ledger.Search { return ledger.Search{Request: id, Hunt: true} }
 
 // owe books a try. The first tries of a new or amended request are free.
 func (s *scheduler) owe(search ledger.Search, try ledger.Debt) {
@@ -38,7 +38,7 @@ func (s *scheduler) owe(search ledger.Search, try ledger.Debt) {
 
 // pardon cancels the debts of a request whose terms are new. The next tick makes up for what it has missed.
 func (s *scheduler) pardon(r *ledger.Request) {
-	for _, search := range [...]ledger.Search{forRoom(r), forVictims(r)} {
+	for _, search := range [...]ledger.Search{forRoom(r.ID), forVictims(r.ID)} {
 		if d := s.Hints.Debts[search]; d != nil {
 			*d = ledger.Debt{Missed: d.Missed}
 		}
@@ -65,7 +65,7 @@ func (s *scheduler) postpones(search ledger.Search) bool {
 // worthTrying reports whether to try a waiting gang now. Even one that rests starts with the release of its
 // last victim or, at the head, with the change that gives its last task a seat.
 func (s *scheduler) worthTrying(r *ledger.Request) bool {
-	d, promised := s.resting(forRoom(r)), len(r.Promises) > 0
+	d, promised := s.resting(forRoom(r.ID)), len(r.Promises) > 0
 	if d == nil || promised && s.TasksByVictor.First(r.ID) == nil {
 		return true
 	}
@@ -85,11 +85,11 @@ func (s *scheduler) worthTrying(r *ledger.Request) bool {
 
 // fillWithin is fillAll for a reader, who is spared a search that is known to be cut.
 func (p *placer) fillWithin() (tasks []*ledger.Task, stuck int, cut bool) {
-	if d := p.resting(forRoom(p.r)); d != nil && d.Cut {
+	if d := p.resting(forRoom(p.r.ID)); d != nil && d.Cut {
 		return nil, 0, true
 	}
 	if tasks, stuck = p.fillAll(); p.own.cut {
-		p.owe(forRoom(p.r), ledger.Debt{Effort: p.own.effort, Cut: true})
+		p.owe(forRoom(p.r.ID), ledger.Debt{Effort: p.own.effort, Cut: true})
 	}
 	return tasks, stuck, p.own.cut
 }
@@ -101,7 +101,7 @@ func (s *scheduler) repay() *news {
 		d.Effort -= max(tickShare/len(debts), leastShare)
 	}
 	for _, e := range slices.Clone(s.Hints.Earmarks) {
-		if r := e.Request; s.Requests.Get(r.ID) != r || s.resting(forRoom(r)) == nil {
+		if r := e.Request; s.Requests.Get(r.ID) != r || s.resting(forRoom(r.ID)) == nil {
 			s.retire(e)
 		}
 	}

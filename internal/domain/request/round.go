@@ -112,7 +112,7 @@ func (s *scheduler) advance(stored *ledger.Request, most int) bool {
 	}
 	if len(tasks) == 0 {
 		if stored.Gang {
-			s.owe(forRoom(stored), ledger.Debt{Effort: p.own.effort, Cut: p.own.cut})
+			s.owe(forRoom(stored.ID), ledger.Debt{Effort: p.own.effort, Cut: p.own.cut})
 		}
 		return false
 	}

@@ -36,7 +36,7 @@ func (s *scheduler) stand(e *ledger.Earmark) {
 
 // retire ends the standing of an earmark. If that was out of date, its gang may have missed a chance.
 func (s *scheduler) retire(e *ledger.Earmark) {
-	if d := s.Hints.Debts[forRoom(e.Request)]; d != nil && (e.Mended || len(e.Changed) > 0) {
+	if d := s.Hints.Debts[forRoom(e.Request.ID)]; d != nil && (e.Mended || len(e.Changed) > 0) {
 		d.Missed = true
 	}
 	s.Hints.Earmarks = slices.DeleteFunc(s.Hints.Earmarks, func(other *ledger.Earmark) bool { return other == e })

@@ -279,7 +279,7 @@ func (s *scheduler) answer(n *news) {
 	s.Queues.Settle()
 	// Only the sparing of victims waits for a rest. None may be stopped for a promise that cannot be kept.
 	for id := range n.eased {
-		if s.TasksByVictor.First(id) == nil || !s.postpones(ledger.Search{Request: id, Hunt: true}) {
+		if s.TasksByVictor.First(id) == nil || !s.postpones(forVictims(id)) {
 			note(&n.doubtful, id)
 		}
 	}
