@@ -16,7 +16,7 @@ import (
 	"github.com/berth/berth/internal/format/body"
 )
 
-// admit waits for room to decode text. The call keeps its share until its handler returns, as it does what was decoded.
+// admit waits for room to decode text. The call keeps that share, in place of any that it had, until its handler returns.
 func (c *call) admit(text []byte) (err error) {
 	c.dismiss()
 	c.share, err = body.Admit(c.Context(), text)
@@ -72,11 +72,9 @@ func (c *call) fromYAML(text []byte) ([]byte, error) {
 	if err := body.CheckYAML(text); err != nil {
 		return nil, err
 	}
-	share, err := body.Admit(c.Context(), text)
-	if err != nil {
+	if err := c.admit(text); err != nil {
 		return nil, err
 	}
-	defer share.Release()
 	return body.FromYAML(text)
 }
 

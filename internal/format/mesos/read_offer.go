@@ -143,8 +143,10 @@ func (a *Attribute) read() (none constraint.Attribute, err error) {
 // so one that is too large for an amount becomes the text that dcos-commons compares.
 func (s *Scalar) Attribute(name string) (constraint.Attribute, error) {
 	amount, err := s.amount()
-	if number, infinite := strconv.ParseFloat(string(s.Value), 64); infinite == nil && errors.Is(err, resource.ErrOverflow) {
-		return constraint.Text(name, string(Float(number))+".000"), nil
+	if errors.Is(err, resource.ErrOverflow) {
+		if number, infinite := strconv.ParseFloat(string(s.Value), 64); infinite == nil {
+			return constraint.Text(name, string(Float(number))+".000"), nil
+		}
 	}
 	return constraint.Scalar(name, amount), err
 }

@@ -116,13 +116,16 @@ func (r *queueReader) readQuotas(queue *config.QueueDocument, shares map[string]
 		if label != "" {
 			prefix += labelsKey + "." + label + "."
 		}
-		// YARN passes over a weight or amounts on root, which files in those modes often have.
-		given, most := "100", r.take(prefix+"maximum-capacity")
-		if written := r.properties[prefix+"capacity"]; queue.Name != config.Root {
-			given = cmp.Or(r.take(prefix+"capacity"), "0")
-		} else if !strings.ContainsAny(written, "[w") {
-			given = cmp.Or(r.take(prefix+"capacity"), given)
+		var given string
+		switch key := prefix + "capacity"; {
+		case queue.Name != config.Root:
+			given = cmp.Or(r.take(key), "0")
+		case strings.ContainsAny(r.properties[key], "[w"):
+			given = "100" // YARN passes over a weight or amounts on root, which files in those modes often have
+		default:
+			given = cmp.Or(r.take(key), "100")
 		}
+		most := r.take(prefix + "maximum-capacity")
 		if number, _ := resource.Round(most); most == "" || number == -resource.One {
 			most = "100"
 		}
